@@ -1,0 +1,30 @@
+"""What Fitsheet tells the user about a file or a fit."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+# "info" is for the record, "warning" needs a decision, and "question" offers answers.
+Level = Literal["info", "warning", "question"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One way to settle a question: `read_table` keyword `option` set to `value`.
+
+    With `column`, the keyword is a mapping and the answer sets that column's entry.
+    """
+
+    label: str
+    option: str
+    value: str | int | bool
+    column: str | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    level: Level = "info"
+    answers: tuple[Answer, ...] = ()  # for a question; the first is the reading taken
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,51 @@
+"""Numbers, counts and lists as a sentence gives them."""
+
+import math
+from collections.abc import Iterable
+
+
+def number(value: float, digits: int = 3) -> str:
+    """At least `digits` significant digits; whole digits are never rounded away."""
+    if not math.isfinite(value):
+        return "too large to show"
+    size = abs(value)
+    if size == 0:
+        return "0"
+    if size >= 1e15 or size < 1e-5:
+        text = f"{size:.{digits}g}"
+    else:
+        places = max(0, digits - 1 - math.floor(math.log10(size)))
+        text = f"{size:,.{places}f}"
+        text = text.rstrip("0").rstrip(".") if places else text
+    return f"−{text}" if value < 0 else text
+
+
+def percent(share: float) -> str:
+    """Whole percents, except near 0 and 100, where rounding would claim certainty."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    if 0.999 < share < 1:
+        return "over 99.9%"
+    return f"{share:.1%}" if 0 < min(share, 1 - share) < 0.02 else f"{share:.0%}"
+
+
+def count(amount: int, noun: str, plural: str = "") -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def quoted(text: object) -> str:
+    """The user's own text, marked off from ours and cut to a length that a sentence can carry."""
+    whole = str(text)
+    return f"“{whole if len(whole) <= 60 else whole[:59] + '…'}”"
+
+
+def listed(items: Iterable[object], most: int = 5) -> str:
+    """For example "a, b and c", or "a, b and 7 more"."""
+    texts = [str(item) for item in items]
+    if len(texts) > most:
+        texts = [*texts[: most - 1], f"{len(texts) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
+def named(names: Iterable[object], most: int = 5) -> str:
+    return listed(map(quoted, names), most)

@@ -1,0 +1,122 @@
+"""Gradient descent, as a generator: a page draws its steps and a test drains them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcore.objective import Objective
+from mlcore.types import Floats, Status
+
+BATCH_EPOCHS = 5_000
+UPDATE_BUDGET = 40_000  # sets the automatic number of epochs for small batches
+UPDATES_BETWEEN_STEPS = 5_000  # a long epoch reports on its way
+BLOW_UP = 1e6  # times the starting cost
+# Shares of the lowest cost by which a run may still exceed it: (to stop early, to count as there).
+BATCH_GAPS = (1e-11, 1e-4)
+NOISY_GAPS = (1e-3, 2e-2)
+
+
+@dataclass(frozen=True)
+class Descent:
+    """Settings. `None` means automatic, or for `batch_size` every row at once."""
+
+    alpha: float | None = None
+    epochs: int | None = None
+    batch_size: int | None = None
+    random_start: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    epoch: float
+    theta: Floats
+    loss: float  # without the penalty
+    cost: float
+    alpha: float
+    status: Status  # of the run, were it to end here
+
+
+def safe_rate(objective: Objective, batch_size: int | None = None) -> float:
+    """α = 1/L, where L bounds the cost's curvature: no step along the true gradient can raise J."""
+    X, bend = objective.X, objective.family.curvature
+    spectrum = np.linalg.eigvalsh(bend * X.T @ X / objective.m + np.diag(objective.penalties[:, 0]))
+    if batch_size is not None and batch_size < objective.m:
+        # A small batch can bend more: by up to its longest row, shared among its rows.
+        return float(1 / (spectrum[-1] + bend * np.einsum("ij,ij->i", X, X).max() / batch_size))
+    # In a round bowl 1/L lands in one step and shows nothing, so even the flattest direction
+    # closes no more than a fifth of its distance at a time.
+    return float(1 / max(spectrum[-1], 5 * spectrum[0]))
+
+
+def descend(
+    objective: Objective,
+    settings: Descent,
+    lowest: float,
+    seed: int = 0,
+    start: Floats | None = None,
+) -> Iterator[Step]:
+    """Yield the start, then each epoch. `lowest` is the exact solver's cost, to judge arrival by.
+
+    A slope can be tiny far from the minimum when terms are badly scaled, so it is no judge.
+    With a given α, every epoch is run unless the cost blows up; with none, the run stops itself.
+    """
+    rng, m = np.random.default_rng(seed), objective.m
+    size = min(settings.batch_size or m, m)
+    whole, batches = size == m, math.ceil(m / size)
+    epochs = settings.epochs or (
+        BATCH_EPOCHS if whole else min(max(UPDATE_BUDGET // batches, 3), 2_000)
+    )
+    alpha = settings.alpha or safe_rate(objective, size)
+    theta = objective.zeros() if start is None else start
+    if settings.random_start and start is None:
+        theta = rng.normal(size=theta.shape) * max(math.sqrt(2 * objective.cost(theta)), 1e-9)
+
+    def updates(theta: Floats) -> Iterator[tuple[float, Floats, Floats]]:
+        scores = objective.X @ theta
+        yield 0, theta, scores
+        for epoch in range(epochs):
+            if whole:
+                theta = theta - alpha * objective.gradient(theta, scores)
+            else:
+                order = rng.permutation(m)
+                for batch in range(batches):
+                    done = epoch + batch / batches
+                    if batch and batch % UPDATES_BETWEEN_STEPS == 0:
+                        yield done, theta, objective.X @ theta
+                    # The automatic rate fades to nothing, so that the batches' noise dies away.
+                    rate = settings.alpha or alpha * (1 - done / epochs) ** 2
+                    rows = order[batch * size : (batch + 1) * size]
+                    theta = theta - rate * objective.batch_gradient(theta, rows)
+            scores = objective.X @ theta
+            yield epoch + 1, theta, scores
+
+    # A perfect fit has a lowest cost of 0, so gaps are also allowed a sliver of the cost at zero.
+    sliver = 1e-20 * objective.cost(objective.zeros())
+    stop_gap, near_gap = (gap * lowest + sliver for gap in (BATCH_GAPS if whole else NOISY_GAPS))
+    first = previous = objective.cost(theta)
+    rose_at, moves = -math.inf, updates(theta)
+    while True:
+        with np.errstate(over="ignore", invalid="ignore"):
+            if (move := next(moves, None)) is None:
+                return
+            epoch, moved, scores = move
+            loss = objective.loss(scores)
+            cost = loss + objective.penalty(moved)
+        ceiling = BLOW_UP * max(first, sliver * 1e20)
+        if not cost < ceiling * 1e90:  # too large to use, or not a number: the last weights stay
+            yield Step(epoch, theta, ceiling, ceiling, alpha, "diverged")
+            return
+        theta = moved
+        if whole and cost > previous * (1 + 1e-9):
+            rose_at = epoch
+        status: Status = "unfinished"
+        if cost - lowest <= max(near_gap, sliver * 1e10):
+            status = "converged"
+        elif cost > first or epoch - rose_at < 10:
+            status = "diverged"
+        yield Step(epoch, theta, loss, cost, alpha, status)
+        if cost > ceiling or (settings.alpha is None and cost - lowest <= stop_gap):
+            return
+        previous = cost

@@ -1,0 +1,51 @@
+"""Feature scaling: every method is (x − centre) / scale, learned from training rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mlcore.types import Floats
+
+Scaling = Literal["zscore", "mean", "minmax", "max", "none"]
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """Each column's smallest and largest value, mean, and population standard deviation."""
+
+    low: Floats
+    high: Floats
+    mean: Floats
+    sigma: Floats
+
+
+SCALINGS: dict[Scaling, Callable[[Summary], tuple[Floats, Floats]]] = {
+    "zscore": lambda s: (s.mean, s.sigma),
+    "mean": lambda s: (s.mean, s.high - s.low),
+    "minmax": lambda s: (s.low, s.high - s.low),
+    "max": lambda s: (np.zeros_like(s.low), np.maximum(-s.low, s.high)),
+    "none": lambda s: (np.zeros_like(s.low), np.ones_like(s.low)),
+}
+
+
+def summarise(columns: Floats) -> Summary:
+    m, n = columns.shape
+    low, high, mean, squares = np.empty((4, n))
+    # A few columns at a time, so that all four passes find them in the cache.
+    size = max(1, 100_000 // m)
+    for start in range(0, n, size):
+        part = slice(start, start + size)
+        block = columns[:, part]
+        low[part], high[part] = block.min(axis=0), block.max(axis=0)
+        mean[part] = np.where(low[part] == high[part], low[part], block.sum(axis=0) / m)
+        centred = block - mean[part]
+        squares[part] = np.einsum("ij,ij->j", centred, centred)
+    return Summary(low, high, mean, np.sqrt(squares / m))
+
+
+def learn_scaling(summary: Summary, method: Scaling) -> tuple[Floats, Floats]:
+    """Each column's centre and scale. A column that never varies keeps a scale of 1."""
+    centre, scale = SCALINGS[method](summary)
+    return centre, np.where(scale > 0, scale, 1.0)

@@ -7,6 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from fitsheet.notes import Note
+from fitsheet.tables.cells import Cells
 
 Kind = Literal["number", "category", "date"]
 DecimalMark = Literal[".", ","]
@@ -22,6 +23,37 @@ class Column:
     date_order: DateOrder | None = None
     currency: str = ""  # the sign on its numbers, such as "$"
     percent: bool = False  # values are shares (0.12) that the user wrote as percentages (12%)
+    unit: str = ""  # written after its numbers, such as "kg"
+    dash_is_zero: bool = False
+    keep_bounds: bool = False  # "<1" is 1
+    keep_flagged: bool = True  # "78115 b" is 78115
+    placeholder_is_blank: bool = False  # −999 is a blank
+    na_is_label: bool = False  # "NA" is North America or Namibia
+    code_digits: int = 0  # the length of codes such as 02134, whose zeros Excel drops
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What was used to read a file, whether guessed or given."""
+
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    header_row: int = 0  # the first row of the header; 0 if there is none
+    header_rows: int = 0
+    separator: str | None = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """A column's cells, kept where a model may need them read in another way.
+
+    The conventions are those that the file or the user settled, and never a guess.
+    """
+
+    cells: Cells
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,3 +69,5 @@ class Table:
     name: str = ""
     # For each column, the text of the cells that could not be read, by row number.
     unreadable: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
+    reading: Reading | None = None
+    sources: Mapping[str, Source] = field(default_factory=dict, repr=False)

@@ -1,0 +1,116 @@
+"""One column of cells before it has a kind, held so that it can be examined in bulk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Positions = NDArray[np.integer[Any]]
+
+DIGITS_TO_NINES = bytes.maketrans(b"012345678", b"999999999")
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    text: pa.StringArray  # "" for an empty cell or a stored number, and never null
+    stored: Floats | None = None  # numbers that a workbook holds as numbers; NaN elsewhere
+
+    @classmethod
+    def of(cls, text: Any, stored: Floats | None = None) -> "Cells":
+        """From a list or an Arrow array of text. A cell of nothing but spaces is empty."""
+        array = pa.array(text, pa.string()) if isinstance(text, list) else text.cast(pa.string())
+        if isinstance(array, pa.ChunkedArray):
+            array = array.combine_chunks()
+        cells = cls(array.fill_null("") if array.null_count else array, stored)
+        # As signed bytes, everything outside ASCII is below the space too.
+        if cells.encoded()[0].view(np.int8).min(initial=127) > ord(" "):
+            return cells
+        return cls(pc.if_else(pc.utf8_is_space(cells.text), "", cells.text), stored)
+
+    @classmethod
+    def of_numbers(cls, numbers: Floats) -> "Cells":
+        return cls(pa.repeat("", len(numbers)), numbers)
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+    def encoded(self) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
+        """The UTF-8 bytes of all the text, and the offsets at which cells start and end."""
+        _, offsets, content = self.text.buffers()
+        if not len(self) or content is None:
+            return np.empty(0, np.uint8), np.zeros(len(self) + 1, np.int32)
+        edges = np.frombuffer(offsets, np.int32, len(self) + 1, 4 * self.text.offset)
+        return np.frombuffer(content, np.uint8)[edges[0] : edges[-1]], edges - edges[0]
+
+    def has_text(self) -> Mask:
+        edges = self.encoded()[1]
+        return edges[1:] > edges[:-1]
+
+    def filled(self) -> Mask:
+        return self.has_text() if self.stored is None else self.has_text() | ~np.isnan(self.stored)
+
+    def numbers(self) -> Floats:
+        """A fresh array of the stored numbers."""
+        return np.full(len(self), np.nan) if self.stored is None else self.stored.copy()
+
+    def take(self, positions: Positions) -> "Cells":
+        """The cells at `positions`, which rise. An unbroken run is not copied."""
+        if len(positions) and is_run(positions):
+            run = slice(int(positions[0]), int(positions[-1]) + 1)
+            return Cells(self.text[run], None if self.stored is None else self.stored[run])
+        return self.rearranged(positions)
+
+    def rearranged(self, positions: Positions) -> "Cells":
+        stored = None if self.stored is None else self.stored[positions]
+        return Cells(self.text.take(positions), stored)
+
+    def sample(self, size: int = 200) -> "Cells":
+        """Filled cells from all along the column."""
+        step = max(1, len(self) // size)
+        spread = self.rearranged(np.arange(0, len(self), step))
+        if step == 1 or spread.filled().mean() > 0.5:
+            return spread.rearranged(np.flatnonzero(spread.filled()))
+        filled = np.flatnonzero(self.filled())
+        return self.rearranged(filled[:: max(1, len(filled) // size)])
+
+    def written(self) -> pa.StringArray:
+        """Every cell as text, with whole numbers as "1" and not "1.0"."""
+        if self.stored is None:
+            return self.text
+        whole = (self.stored == np.floor(self.stored)) & (np.abs(self.stored) < 2**63)
+        integers = pa.array(np.where(whole, self.stored, 0).astype(np.int64), mask=~whole)
+        fractions = pa.array(self.stored, mask=whole | np.isnan(self.stored))
+        return pc.coalesce(integers.cast(pa.string()), fractions.cast(pa.string()), self.text)
+
+    def texts(self, positions: Positions | Sequence[int]) -> list[str]:
+        return list(self.rearranged(np.asarray(positions, np.int64)).written().to_pylist())
+
+    def shapes(self, keep_leading_zeros: bool = False) -> tuple[list[str], Positions]:
+        """The distinct texts once digits are nines ("$9,999.99"), and which of them each cell has.
+
+        A million numbers have a handful of shapes, so rules run in Python once for each shape.
+        """
+        content, edges = self.encoded()
+        nines = np.frombuffer(bytearray(content).translate(DIGITS_TO_NINES), np.uint8)
+        if keep_leading_zeros:
+            leads = np.ones(len(nines) + 1, bool)
+            leads[1:] = nines != ord("9")
+            leads[edges] = True
+            nines[leads[:-1] & (content == ord("0"))] = ord("0")
+        shaped = pa.StringArray.from_buffers(len(self), pa.py_buffer(edges), pa.py_buffer(nines))
+        return distinct(shaped)
+
+
+def distinct(text: pa.StringArray) -> tuple[list[str], Positions]:
+    encoded = text.dictionary_encode()
+    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+
+
+def is_run(positions: Positions) -> bool:
+    return bool(positions[-1] - positions[0] == len(positions) - 1)

@@ -1,0 +1,172 @@
+"""Decimal marks and date orders: the user's word, then the column's cells, then the file's."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+import numpy as np
+
+from fitsheet.notes import Answer, Note
+from fitsheet.tables.dates import Moments
+from fitsheet.tables.options import Options, Value, for_column
+from fitsheet.tables.survey import Survey
+from fitsheet.tables.table import Column, DateOrder, DecimalMark
+from fitsheet.words import named, quoted
+
+ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+
+
+@dataclass(frozen=True)
+class Convention(Generic[Value]):
+    settled: Mapping[str, Value | None]
+    guessed: Mapping[str, Value]
+    notes: tuple[Note, ...]
+
+    def of(self, name: str) -> Value | None:
+        return self.settled[name] or self.guessed.get(name)
+
+
+def decimal_marks(
+    surveys: Sequence[Survey], options: Options, separator: str | None
+) -> Convention[DecimalMark]:
+    settled = _settled(surveys, options.decimal, Survey.settled_decimal)
+    spelled = [s for s in surveys if s.kind == "number" and not s.plain]
+    open_ = [s for s in spelled if s.numerals.count(lambda cell: cell.is_open)]
+    notes = list(_decimal_notes(spelled, settled, options))
+    guessed: dict[str, DecimalMark] = {}
+    for group, column in _undecided(surveys, open_, settled):
+        cell = next(iter(_open_cells(group[0]))).strip()
+        grouped = [mark for survey in group if (mark := _thousands_mark(survey))]
+        guess: DecimalMark = "," if grouped.count(".") > grouped.count(",") else "."
+        guessed |= dict.fromkeys((survey.name for survey in group), guess)
+        # Points are decimal in a comma-separated file or a DataFrame, unless the values object.
+        if grouped or separator not in (",", None):
+            marks: tuple[DecimalMark, ...] = (guess, "," if guess == "." else ".")
+            answers = [Answer(_number_label(group[0], m), "decimal", m, column) for m in marks]
+            notes.append(_question(group, f"numbers such as {quoted(cell)}", answers))
+    return Convention(settled, guessed, tuple(notes))
+
+
+def date_orders(
+    surveys: Sequence[Survey], options: Options, decimal_comma: bool
+) -> Convention[DateOrder]:
+    settled = _settled(surveys, options.date_order, Survey.settled_order)
+    orderable = [s for s in surveys if s.kind == "date" and s.dates.orderable.any()]
+    notes = [
+        Note(f"Dates in {named(names)} were read with the {words}.")
+        for order, words in ORDER_WORDS.items()
+        if (names := [s.name for s in orderable if settled[s.name] == order])
+    ]
+    guessed: dict[str, DateOrder] = {}
+    for group, column in _undecided(surveys, orderable, settled):
+        guess = _likelier_order(group[0], decimal_comma)
+        guessed |= dict.fromkeys((survey.name for survey in group), guess)
+        notes += _order_question(group, guess, column)
+    for survey in orderable:
+        valid = [~np.isnat(survey.dates.in_order(order)) for order in ("dmy", "mdy")]
+        mixed = (valid[0] & ~valid[1]).any() and (valid[1] & ~valid[0]).any()
+        if mixed and settled[survey.name] != "ymd":
+            text = "has some dates with the day first and some with the month first"
+            notes.append(Note(f"{quoted(survey.name)} {text}, so others may be wrong.", "warning"))
+    return Convention(settled, guessed, tuple(notes))
+
+
+def _settled(
+    surveys: Sequence[Survey],
+    given: Value | Mapping[str, Value] | None,
+    shown_by: Callable[[Survey], Value | None],
+) -> dict[str, Value | None]:
+    shown = {survey.name: shown_by(survey) for survey in surveys}
+    seen = set(shown.values()) - {None}
+    shared = seen.pop() if len(seen) == 1 else None
+    return {name: for_column(given, name) or own or shared for name, own in shown.items()}
+
+
+def _undecided(
+    surveys: Sequence[Survey], open_: Sequence[Survey], settled: Mapping[str, Value | None]
+) -> list[tuple[list[Survey], str | None]]:
+    """One question serves the file, unless its answer would overrule columns that are settled."""
+    undecided = [survey for survey in open_ if settled[survey.name] is None]
+    if any(settled[survey.name] for survey in surveys):
+        return [([survey], survey.name) for survey in undecided]
+    return [(undecided, None)] if undecided else []
+
+
+def _question(group: Sequence[Survey], what: str, answers: Sequence[Answer]) -> Note:
+    text = (
+        f"In {named(survey.name for survey in group)}, {what} can be read in two ways. "
+        f"This one was read as {answers[0].label}. Is that right?"
+    )
+    return Note(text, "question", tuple(answers))
+
+
+def _decimal_notes(
+    spelled: Sequence[Survey], settled: Mapping[str, DecimalMark | None], options: Options
+) -> Iterator[Note]:
+    guesses = [s for s in spelled if not for_column(options.decimal, s.name)]
+    for mark, signs, words in (
+        (",", ",.", "a comma as the decimal mark and any point as a thousands mark"),
+        (".", ",", "a comma as the thousands mark"),
+    ):
+        names = [
+            survey.name
+            for survey in guesses
+            if settled[survey.name] == mark
+            and set(signs) & set("".join(s.body for s in survey.numerals.spellings))
+        ]
+        if names:
+            yield Note(f"Numbers in {named(names)} were read with {words}.")
+
+
+def _open_cells(survey: Survey) -> list[str]:
+    return survey.cells.texts(np.flatnonzero(survey.numerals.where(lambda s: s.is_open))[:1])
+
+
+def _number_label(survey: Survey, mark: DecimalMark) -> str:
+    body = next(s.body for s in survey.numerals.spellings if s.is_open)
+    first = int(np.argmax(survey.numerals.where(lambda s: s.is_open)))
+    like = Column("number", mark, unit=survey.numerals.unit(), keep_bounds=True)
+    value = survey.numerals.values(like)[0][first]
+    return f"{value:.12g} ({'decimal' if mark in body else 'thousands'} mark)"
+
+
+def _thousands_mark(survey: Survey) -> str | None:
+    """A comma before three digits groups thousands. So does a point, in 976 and 1.026."""
+    numerals = survey.numerals
+    if numerals.count(lambda s: s.is_open and "," in s.body):
+        return ","
+    bare = numerals.count(lambda s: s.body.isdigit() and s.body != "0")
+    hundreds = numerals.count(lambda s: s.body.isdigit() and len(s.body) == 3)
+    small = numerals.count(lambda s: s.is_open and len(s.body) < len("100.000"))
+    return "." if hundreds > bare / 2 and small > numerals.count(lambda s: s.is_open) / 2 else None
+
+
+def _likelier_order(survey: Survey, decimal_comma: bool) -> DateOrder:
+    """Firsts of the month beat days of January; else months come first only beside slashes."""
+    orders: tuple[DateOrder, ...] = ("dmy", "mdy")
+    for order in orders:
+        moments = survey.dates.in_order(order)
+        days = np.unique(moments[~np.isnat(moments)].astype("M8[D]"))
+        if len(days) > 2 and (days == days.astype("M8[M]")).all():
+            return order
+    slashed = any("/" in shape for shape in survey.dates.shapes)
+    return "mdy" if slashed and not decimal_comma else "dmy"
+
+
+def _order_question(group: Sequence[Survey], guess: DateOrder, column: str | None) -> list[Note]:
+    orders: tuple[DateOrder, ...] = (guess, "mdy" if guess == "dmy" else "dmy")
+    for survey in group:
+        taken, other = (survey.dates.in_order(order) for order in orders)
+        if len(differing := np.flatnonzero((taken < other) | (taken > other))[:1]):
+            answers = [
+                Answer(f"{_day(moments[differing])} ({ORDER_WORDS[o]})", "date_order", o, column)
+                for o, moments in zip(orders, (taken, other), strict=True)
+            ]
+            cell = survey.cells.texts(differing)[0]
+            return [_question(group, f"dates such as {quoted(cell)}", answers)]
+    return []
+
+
+def _day(moments: Moments) -> str:
+    moment = moments[0].item()
+    return f"{moment.day} {moment:%B %Y}"

@@ -1,0 +1,220 @@
+"""A whole column seen as dates: where each cell has its day, month and year, and their values."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fitsheet.tables.cells import Cells, Floats, Mask, Positions
+from fitsheet.tables.spellings import LONGEST_VALUE, spelling
+from fitsheet.tables.table import DateOrder
+
+Moments = NDArray[np.datetime64]
+Integers = NDArray[np.int64]
+
+NO_DATE = np.datetime64("NaT", "us")
+EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
+LAST_SHORT_YEAR = 49  # 49 is 2049 and 50 is 1950
+MONTH_NAMES = (
+    "january januar janvier enero gennaio janeiro januari jänner",
+    "february februar février febrero febbraio fevereiro februari",
+    "march märz mars marzo março maart mrz mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august août agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre diciembre dicembre dezembro",
+)
+MONTHS = {
+    name[:length]: month
+    for month, names in enumerate(MONTH_NAMES, 1)
+    for name in names.split()
+    for length in (3, 4, None)
+    if name[:length] != "jui"  # June or July
+}
+
+WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+TIME = (
+    r"(?:(?:T|,? +(?:at )?)(?P<hour>99?)(?::(?P<minute>99)|(?= ?[ap]m))"
+    r"(?::(?P<second>99)(?:[.,](?P<fraction>9{1,6})9*)?)? ?(?P<half>[ap]\.?m\.?)?"
+    r" ?(?P<zone>Z|(?:UTC|GMT)?[-+]99?(?::?99)?|UTC|[A-Z]{1,3}T)?)?"
+)
+NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
+DAY = r"(?P<day>99?)(?:st|nd|rd|th|er|\.)?"
+YEAR = r"(?P<year>9999|99)"
+PATTERNS = [
+    re.compile(rf"\s*{WEEKDAY}{date}{TIME}\s*", re.I)
+    for date in (
+        r"(?P<year>9999)(?P<gap>[-/.]) ?(?P<month>99?)(?P=gap) ?(?P<day>99?)\.?",
+        rf"(?P<first>99?)(?P<gap>[-/.]) ?(?P<middle>99?)(?P=gap) ?{YEAR}",
+        rf"{DAY}(?:[-/ ]| de | of )?{NAME}(?:[-/ ]|, | de )?{YEAR}",
+        rf"{NAME}[-/ ]{DAY}(?:[-/ ]|, ?){YEAR}",
+        rf"(?P<year>9999)[-/ ]{NAME}(?:[-/ ]{DAY})?",
+        rf"{NAME}(?:[-/ ]|, | '){YEAR}",
+        r"(?P<year>9999)(?:[-/]| ?M)(?P<month>99)",
+        r"(?P<month>99?)/(?P<year>9999)",
+        r"(?P<year>9999)[- ]?Q(?P<quarter>9)",
+        r"Q(?P<quarter>9)[-/ ]?(?P<year>9999)",
+        r"(?P<year>9999)[年년] ?(?P<month>99?)[月월](?: ?(?P<day>99?)[日일])?",
+    )
+]
+NUMERIC_PARTS = ("year", "month", "day", "first", "middle", "quarter")
+TIME_PARTS = ("hour", "minute", "second", "fraction")
+
+
+@dataclass(frozen=True)
+class DateSpelling:
+    spans: Mapping[str, tuple[int, int]]  # where the digits of each part are, in bytes
+    month: int  # from its name, or 1
+    half: str  # "a" or "p" on a 12-hour clock
+    zoned: bool
+    dotted: bool
+
+    def digits(self, part: str) -> int:
+        start, end = self.spans.get(part, (0, 0))
+        return end - start
+
+
+def date_spelling(shape: str) -> DateSpelling | None:
+    if len(shape) > LONGEST_VALUE or "99" not in shape:
+        return None
+    even = shape.replace("\u202f", " ").replace("\xa0", " ")
+    for pattern in PATTERNS:
+        if found := pattern.fullmatch(even):
+            parts = {part: text for part, text in found.groupdict().items() if text}
+            if month := MONTHS.get(parts.get("name", "jan").lower()):
+                starts = {
+                    part: len(shape[: found.start(part)].encode())
+                    for part in NUMERIC_PARTS + TIME_PARTS
+                    if part in parts
+                }
+                spans = {part: (at, at + len(parts[part])) for part, at in starts.items()}
+                half = parts.get("half", "")[:1].lower()
+                return DateSpelling(spans, month, half, "zone" in parts, parts.get("gap") == ".")
+    return None
+
+
+class Dates:
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
+        shapes, self.codes = cells.shapes(keep_leading_zeros=False)
+        self.shapes = shapes
+        self.spellings = {
+            code: spelled for code, shape in enumerate(shapes) if (spelled := date_spelling(shape))
+        }
+        self.spelled = np.isin(self.codes, list(self.spellings))
+        # Cells such as 03/04/2021, whose meaning depends on the order.
+        self.orderable = np.isin(
+            self.codes, [code for code, s in self.spellings.items() if "first" in s.spans]
+        )
+        self._moments: dict[DateOrder, Moments] = {}
+
+    def in_order(self, order: DateOrder) -> Moments:
+        """The cells that are spelled as dates, and NaT for the rest."""
+        if order not in self._moments:
+            content, edges = self.cells.encoded()
+            moments = np.full(len(self.cells), NO_DATE)
+            for code, spelled in self.spellings.items():
+                positions = np.flatnonzero(self.codes == code)
+                moments[positions] = _moments(content, edges[positions], spelled, order)
+            self._moments[order] = moments
+        return self._moments[order]
+
+    def fitting_orders(self) -> list[DateOrder]:
+        """The orders that make most cells real dates. Year first must beat the others outright."""
+        if not self.orderable.any():
+            return []
+        orders: list[DateOrder] = ["dmy", "mdy", "ymd"]
+        fits = {order: int((~np.isnat(self.in_order(order))).sum()) for order in orders}
+        return [order for order in orders[:2] if fits[order] == max(fits.values())] or ["ymd"]
+
+    def settled_order(self) -> DateOrder | None:
+        orders = self.fitting_orders()
+        if len(orders) == 2 and all(
+            s.dotted for s in self.spellings.values() if "first" in s.spans
+        ):
+            return "dmy"  # nobody writes the month first with dots
+        return orders[0] if len(orders) == 1 else None
+
+    def values(self, order: DateOrder | None) -> tuple[Moments, Mask]:
+        """Each cell's moment, and which cells could not be read. Numbers count as Excel's days."""
+        moments = self.in_order(order or "dmy").copy()
+        numbers = self.cells.numbers()
+        serial = [c for c, shape in enumerate(self.shapes) if re.fullmatch(r"9+([.,]9+)?", shape)]
+        typed = np.flatnonzero(np.isin(self.codes, serial))
+        numbers[typed] = [float(text.replace(",", ".")) for text in self.cells.texts(typed)]
+        numeric = ~np.isnan(numbers)
+        moments[numeric] = from_numbers(numbers[numeric])
+        if self.spelled.any():  # among real dates, 2021 is a year and 0 a blank, not days in 1900
+            moments[numbers < 3000] = NO_DATE
+        missed = np.flatnonzero(np.isnat(moments) & self.cells.filled())
+        unreadable = np.zeros(len(moments), bool)
+        unreadable[missed] = [
+            spelling(text).role not in ("mark", "dash") for text in self.cells.texts(missed)
+        ]
+        return moments, unreadable
+
+
+def from_numbers(numbers: Floats) -> Moments:
+    """Years (2021), Excel's day numbers (44289), 20210403, or Unix seconds or milliseconds."""
+    moments = np.full(len(numbers), NO_DATE)
+    unix = np.datetime64("1970-01-01", "us")
+    for low, high, epoch, seconds in (
+        (61, 110_000, EXCEL_EPOCH, 86_400),
+        (1e8, 5e9, unix, 1),
+        (1e11, 5e12, unix, 0.001),
+    ):
+        inside = (numbers >= low) & (numbers < high)
+        moments[inside] = epoch + np.round(numbers[inside] * seconds * 1000).astype("m8[ms]")
+    whole = numbers == np.floor(numbers)
+    years = whole & (numbers >= 1800) & (numbers <= 2200)
+    packed = years | (whole & (numbers >= 1800_00_00) & (numbers <= 2200_00_00))
+    digits = np.where(years[packed], numbers[packed] * 10_000 + 101, numbers[packed]).astype(int)
+    moments[packed] = _calendar(digits // 10_000, digits // 100 % 100, digits % 100)
+    return moments
+
+
+def _moments(
+    content: NDArray[np.uint8], starts: Positions, spelled: DateSpelling, order: DateOrder
+) -> Moments:
+    def part(name: str, absent: int = 0) -> Integers:
+        value = np.full(len(starts), 0 if name in spelled.spans else absent, np.int64)
+        for offset in range(*spelled.spans.get(name, (0, 0))):
+            value = 10 * value + (content[starts + offset] - ord("0"))
+        return value
+
+    year, month, day = "year", "month", "day"
+    if "first" in spelled.spans:
+        if order == "ymd" and spelled.digits("year") == spelled.digits("first") == 2:
+            year, month, day = "first", "middle", "year"
+        else:
+            month, day = ("first", "middle") if order == "mdy" else ("middle", "first")
+    years = part(year)
+    if spelled.digits(year) == 2:
+        years += np.where(years <= LAST_SHORT_YEAR, 2000, 1900)
+    months = 3 * part("quarter") - 2 if "quarter" in spelled.spans else part(month, spelled.month)
+    moments = _calendar(years, months, part(day, 1))
+    if "hour" not in spelled.spans:
+        return moments
+    hour, minute, second, fraction = map(part, TIME_PARTS)
+    real = (hour <= 24) & (minute < 60) & (second <= 60)
+    if spelled.half:
+        hour = np.where(hour > 12, hour, hour % 12 + 12 * (spelled.half == "p"))
+    micros = (3600 * hour + 60 * minute + second) * 10**6
+    micros += fraction * 10 ** (6 - spelled.digits("fraction"))
+    return np.where(real, moments + micros.astype("m8[us]"), NO_DATE)
+
+
+def _calendar(year: Integers, month: Integers, day: Integers) -> Moments:
+    months = (12 * (year - 1970) + month - 1).astype("M8[M]")
+    days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
+    real = (year >= 1500) & (year <= 2500) & (month >= 1) & (month <= 12) & (day >= 1)
+    late = np.flatnonzero(day > 28)
+    real[late] &= days[late].astype("M8[M]") == months[late]
+    return np.where(real, days.astype("M8[us]"), NO_DATE)

@@ -1,0 +1,149 @@
+"""CSV, TSV and other text to a Grid."""
+
+import csv
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from fitsheet.errors import UserError
+from fitsheet.notes import Note
+from fitsheet.tables.cells import Cells, Positions
+from fitsheet.tables.dialect import find_separator, mend_quotes, records, spaces_to_tabs
+from fitsheet.tables.grid import Grid, check_cells, check_columns, rows_named
+from fitsheet.tables.options import SEPARATORS
+from fitsheet.tables.table import Reading
+
+SAMPLE_BYTES = 2**16
+BLOCK_BYTES = 2**21
+EXCEL_COLUMNS = 16_384
+NO_SEPARATOR = "\x1f"  # stands in for one in a file of one column
+DECLARATION = re.compile(rb'"?sep=(.)"?[,;\t]*\n', re.I)
+
+
+def delimited_grid(content: bytes, separator: str | None, encoding: str) -> Grid:
+    """`content` is UTF-8 with plain line feeds; `encoding` is what the file had."""
+    try:
+        return _grid(content, separator, encoding)
+    except (csv.Error, pa.ArrowInvalid):
+        raise UserError(
+            "The text could not be split into rows and columns: a line or a cell is far too long. "
+            "Check the separator, or open the file in Excel and save it as .xlsx."
+        ) from None
+
+
+def _grid(content: bytes, separator: str | None, encoding: str) -> Grid:
+    notes: list[Note] = []
+    if declared := DECLARATION.match(content):  # Excel hides this line, so it has no row number
+        content = content[declared.end() :]
+        if separator is None and declared[1].decode() in SEPARATORS:
+            separator = declared[1].decode()
+    if not _sample(content).strip():
+        raise UserError("The file starts with nothing but empty lines. Remove them.")
+    if separator is None:
+        separator, notes = find_separator(_sample(content))
+    mark = {"": NO_SEPARATOR, " ": "\t"}.get(separator, separator)
+    if separator == " ":
+        check_cells(content.count(b"\n"), len(_sample(content).split("\n")[-1].split()))
+        content = spaces_to_tabs(content.decode()).encode()
+    content = _tidied(content, mark)
+    head = [row for row in records(_sample(content), mark) if row]
+    width = Counter(map(len, reversed(head))).most_common(1)[0][0] if head else 1
+    if _lacks_corner(head, width):
+        content = re.sub(rb"^\n*", lambda blank: blank[0] + mark.encode(), content, count=1)
+        text = "The header is one name short, so the first column was taken to be row names."
+        notes.append(Note(text, "warning"))
+    lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
+    _check_size(lines, width)
+    columns, lengths = _split(content, mark, width)
+    if len(lengths) < lines:
+        content, mended = mend_quotes(content, mark, width)
+        if mended:
+            text = f"A quotation mark is never closed in {rows_named(mended)}, and was ignored."
+            notes.append(Note(text, "warning"))
+            columns, lengths = _split(content, mark, width)
+    used = {at: cells for at, cells in enumerate(columns) if len(cells.encoded()[0])}
+    check_columns(len(used))
+    return Grid(
+        used, Reading(separator=separator, encoding=encoding), tuple(notes), lengths=lengths
+    )
+
+
+def _check_size(rows: int, width: int) -> None:
+    if width > EXCEL_COLUMNS:  # fewer may be Excel's trailing commas, which do not count
+        check_columns(width)
+    check_cells(rows, width)
+
+
+def _sample(content: bytes) -> str:
+    end = content.find(b"\n", SAMPLE_BYTES)
+    return content[: len(content) if end < 0 else end].decode()
+
+
+def _tidied(content: bytes, mark: str) -> bytes:
+    """Without empty rows at the end, and with quotes as Excel writes them."""
+    separator, sample = mark.encode(), _sample(content)
+    if len(sample) > BLOCK_BYTES:
+        check_columns(sample.count(mark) // (sample.count("\n") + 1) + 1)
+    if not content.endswith(b"\n"):
+        content += b"\n"
+    if not content[content.rfind(b"\n", 0, -1) :].strip(b"\n" + separator):
+        content = content[: content.find(b"\n", len(content.rstrip(b"\n" + separator))) + 1]
+    if f'{mark} "' in sample and f'{mark}"' not in sample:
+        content = re.sub(re.escape(separator) + rb' +"(?!")', separator + b'"', content)
+    if re.search(rf'\\"(?![{re.escape(mark)}\n"]|$)', sample):
+        content = content.replace(b'\\"', b'""')
+    return content
+
+
+def _lacks_corner(head: list[list[str]], width: int) -> bool:
+    """R writes row names without a name above them."""
+    rows = head[1:]
+    if width < 3 or len(rows) < 2 or len(head[0]) != width - 1:
+        return False
+    regular = all(len(row) == width and row[-1].strip() for row in rows)
+    firsts = [row[0] for row in rows]
+    counted = firsts == [str(number + 1) for number in range(len(rows))]
+    named = len(set(firsts)) == len(rows) and all(re.search(r"[^\W\d]", name) for name in firsts)
+    has_own_header = not any(re.search(r"\d", cell) for cell in rows[0][1:])
+    return regular and (counted or named) and not has_own_header
+
+
+def _split(content: bytes, mark: str, width: int) -> tuple[list[Cells], Positions]:
+    """The columns, and the number of cells in each row."""
+    ragged: dict[int, str] = {}
+
+    def set_by(row: pa.csv.InvalidRow) -> str:
+        ragged[row.number - 1] = row.text
+        return "skip"
+
+    names = [str(position) for position in range(width)]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(content),
+        # Arrow numbers the ragged rows only when it reads on one thread.
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
+        pyarrow.csv.ParseOptions(
+            delimiter=mark,
+            newlines_in_values=b'"' in content,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_by,
+        ),
+        pyarrow.csv.ConvertOptions(default_column_type=pa.string(), check_utf8=False),
+    )
+    lengths = np.full(table.num_rows + len(ragged), width)
+    if not ragged:
+        return [Cells.of(column) for column in table.columns], lengths
+    rows = [next(csv.reader([text], delimiter=mark), []) for text in ragged.values()]
+    lengths[list(ragged)] = [len(row) for row in rows]
+    _check_size(len(lengths), int(lengths.max()))
+    is_ragged = np.zeros(len(lengths), bool)
+    is_ragged[list(ragged)] = True
+    order = np.argsort(np.argsort(is_ragged, kind="stable"))
+    columns = []
+    for at in range(lengths.max()):
+        regular = table.column(at).chunks if at < width else [pa.repeat("", table.num_rows)]
+        others = pa.array([row[at] if at < len(row) else "" for row in rows], pa.string())
+        columns.append(Cells.of(pa.concat_arrays([*regular, others]).take(order)))
+    return columns, lengths

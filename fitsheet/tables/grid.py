@@ -1,0 +1,66 @@
+"""A sheet's cells before anything is known of its header, and the limits on its size."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fitsheet.errors import UserError
+from fitsheet.limits import limits
+from fitsheet.notes import Note
+from fitsheet.tables.cells import Cells, Positions
+from fitsheet.tables.table import Reading
+from fitsheet.words import listed
+
+Merge = tuple[tuple[int, int], tuple[int, int]]  # (row, column) of two corners, from 0
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Position 0 is the spreadsheet's row 1. Columns are keyed by position, so 0 is column A."""
+
+    columns: Mapping[int, Cells]
+    reading: Reading
+    notes: tuple[Note, ...] = ()
+    merges: tuple[Merge, ...] = ()
+    percent_columns: frozenset[int] = frozenset()
+    lengths: Positions = field(default_factory=lambda: np.empty(0, int))  # of a text file's rows
+
+    def rows(self, positions: Iterable[int]) -> list[list[str]]:
+        wanted = list(positions)
+        texts = [cells.texts(wanted) for cells in self.columns.values()]
+        return [[" ".join(text.split()) for text in row] for row in zip(*texts, strict=True)]
+
+
+def check_cells(rows: int, columns: int) -> None:
+    if rows * columns > limits().cells:
+        raise UserError(
+            f"The table spans {rows:,} rows and {columns:,} columns, and the limit is "
+            f"{limits().cells:,} cells. Remove rows or columns that you do not need, and any "
+            "stray cell far from the table."
+        )
+
+
+def check_columns(columns: int) -> None:
+    if columns > limits().columns:
+        raise UserError(
+            f"The table has {columns:,} columns, and the limit is {limits().columns:,} columns. "
+            "Remove those that you do not need."
+        )
+
+
+def column_letters(position: int) -> str:
+    before, last = divmod(position, 26)
+    return (column_letters(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def rows_named(positions: Positions | list[int]) -> str:
+    """For example "row 4" or "rows 1–3 and 9", from rising positions."""
+    numbers = np.asarray(positions) + 1
+    breaks = np.flatnonzero(np.diff(numbers) > 1)
+    firsts, lasts = numbers[np.r_[0, breaks + 1]], numbers[np.r_[breaks, -1]]
+    spans = list(zip(firsts[:8].tolist(), lasts[:8].tolist(), strict=True))
+    texts = [f"{first}" if first == last else f"{first}–{last}" for first, last in spans]
+    if more := int((numbers > spans[-1][1]).sum()):
+        texts.append(f"{more:,} more")
+    return f"{'row' if len(numbers) == 1 else 'rows'} {listed(texts, most=9)}"

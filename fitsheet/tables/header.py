@@ -1,0 +1,281 @@
+"""Finding the rows that name a table's columns, and making names of them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fitsheet.notes import Answer, Note
+from fitsheet.tables.cells import Positions
+from fitsheet.tables.grid import Grid, column_letters, rows_named
+from fitsheet.tables.labels import tidy
+from fitsheet.tables.spellings import UNITS, spelling
+from fitsheet.tables.survey import role_of
+from fitsheet.words import named
+
+SEARCHED_ROWS = 400
+MOST_GUESSED_ROWS = 3
+VALUES = ("number", "date")
+YEAR = re.compile(r"(?:1[89]|20)\d\d")
+UNIT_CELL = re.compile(r"[(\[].*[)\]]|[%$€£]|\w+/\w+")
+Row = Sequence[str]
+
+
+class Outline:
+    """What a sheet's rows are like, so that a row of another kind stands out."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid = grid
+        self.filled = sum((cells.filled() for cells in grid.columns.values()), np.int32(0))
+        self.used: Positions = np.flatnonzero(self.filled)
+        self._rows: dict[int, Row] = {}
+        near = self.used[: 2 * SEARCHED_ROWS]
+        self.width = int(np.sort(self.filled[near])[len(near) * 3 // 4])
+        wide = near[self.filled[near] > self.width / 2]
+        later = wide[max(1, len(wide) // 4) :] if len(wide) > 1 else near[1:]
+        self.sampled = later[:: max(1, len(later) // 12)].tolist()
+        self.load([*near[:6].tolist(), *self.sampled, *self.used[-3:].tolist()])
+
+    def load(self, positions: Sequence[int]) -> None:
+        if wanted := [at for at in positions if at not in self._rows]:
+            self._rows |= zip(wanted, self.grid.rows(wanted), strict=True)
+
+    def row(self, position: int) -> Row:
+        if position not in self._rows:
+            self.load(range(position, min(position + 8, len(self.filled))))
+        return self._rows[position]
+
+    @cached_property
+    def valued(self) -> dict[int, str]:
+        """For each column of numbers or dates, by its place in a row, which of the two it holds."""
+        found = {}
+        for place, cells in enumerate(zip(*map(self.row, self.sampled), strict=True)):
+            roles = Counter(map(role_of, cells))
+            if roles["number"] + roles["date"] >= max(1, roles["text"]):
+                found[place] = max(VALUES, key=roles.__getitem__)
+        return found
+
+    def count_values(self, position: int) -> tuple[int, int]:
+        """How many of a row's cells in the valued columns fit there, and how many are words."""
+        row = self.row(position)
+        fitting = words = 0
+        for place, kind in self.valued.items():
+            role = "text" if row[place] in ("x", "X") else role_of(row[place])
+            if role == kind or (role == "number" and kind == "date"):
+                fitting += 1
+            elif role in ("text", "date"):
+                words += 1
+        return fitting, words
+
+    def is_wide(self, position: int) -> bool:
+        return bool(self.filled[position] > self.width / 2)
+
+    def is_heading(self, position: int) -> bool:
+        fitting, words = self.count_values(position)
+        enough = self.filled[position] >= min(2, self.width) or not self.row(position)[0]
+        return bool(enough) and words >= max(1, len(self.valued) / 2) and words > fitting
+
+    def recurs(self, position: int) -> list[bool]:
+        """For each word in a row, whether another row has it in the same column."""
+        row = self.row(position)
+        others = [other for other in map(self.row, self.sampled) if other != row]
+        return [
+            any(other[place] == cell for other in others)
+            for place, cell in enumerate(row)
+            if role_of(cell) == "text"
+        ]
+
+
+@dataclass(frozen=True)
+class Header:
+    rows: range  # empty if there is none; the data starts at its stop
+    notes: tuple[Note, ...] = ()
+
+
+def find_header(outline: Outline) -> Header:
+    searched = outline.used[:SEARCHED_ROWS].tolist()
+    wide = [at for at in searched if outline.is_wide(at)] or searched
+    first_data = next((at for at in wide if _starts_data(outline, at)), None)
+    if first_data is None:
+        return _header_of_words(outline, searched, wide[0])
+    above = [at for at in searched if at < first_data]
+    last = next((at for at in reversed(above) if outline.is_heading(at)), None)
+    if last is None:
+        last = next((at for at in above if outline.is_wide(at) and _has_words(outline, at)), None)
+    complete = last is not None and last + 1 == first_data and _is_complete(outline.row(last))
+    if not complete and _is_years(outline, first_data):
+        last = first_data
+    if last is None:
+        return _header_of_values(outline, first_data, above)
+    if last + 1 in above and _is_units(outline.row(last + 1)):
+        last += 1
+    return _header_ending_at(outline, last)
+
+
+def _has_words(outline: Outline, position: int) -> bool:
+    fitting, words = outline.count_values(position)
+    return words > 0 or (not fitting and not any(outline.recurs(position)))
+
+
+def _starts_data(outline: Outline, position: int) -> bool:
+    fitting, words = outline.count_values(position)
+    if fitting <= words:
+        return False
+    # A setting such as "Points, 1869" above a narrow table is followed by the real header.
+    if outline.width > 3 or (position > outline.used[0] and _follows_heading(outline, position)):
+        return True
+    following = outline.used[np.searchsorted(outline.used, position) + 1 :][:20].tolist()
+    return not any(
+        outline.filled[at - 1] == 0 and outline.is_heading(at) and at < outline.sampled[0]
+        for at in following
+    )
+
+
+def _follows_heading(outline: Outline, position: int) -> bool:
+    return outline.is_heading(position - 1) and not outline.row(position)[0].endswith(":")
+
+
+def _is_complete(row: Row) -> bool:
+    return all(row[1:]) and len(set(row)) == len(row)
+
+
+def _is_units(row: Row) -> bool:
+    cells = [cell for cell in row if spelling(cell).role not in ("empty", "dash")]
+    units = [cell for cell in cells if cell.lower() in UNITS or UNIT_CELL.fullmatch(cell)]
+    return len(units) > len(cells) / 2
+
+
+def _is_years(outline: Outline, position: int) -> bool:
+    row = outline.row(position)
+    places = [place for place in outline.valued if role_of(row[place]) == "number"]
+    if not places or not all(YEAR.fullmatch(row[place]) for place in places):
+        return False
+    below = [outline.row(at)[place] for at in outline.sampled if at > position for place in places]
+    if len(places) == 1 and len(row) == 1:
+        return False
+    return sum(bool(YEAR.fullmatch(cell)) for cell in below) < len(below) / 2
+
+
+def _header_of_words(outline: Outline, searched: list[int], first_wide: int) -> Header:
+    """With no numbers to go by, the first full row is the header unless its words come again."""
+    recurring = outline.recurs(first_wide)
+    if len(recurring) > 1 and sum(recurring) > len(recurring) / 2:
+        return _doubtful(outline, first_wide, is_header=False)
+    return Header(range(first_wide, first_wide + 1))
+
+
+def _header_of_values(outline: Outline, first: int, above: list[int]) -> Header:
+    """The first full row has numbers: it is data, or names such as 400, 410, 420."""
+    row = outline.row(first)
+    if outline.count_values(first)[1] or (
+        _is_series(outline, row)
+        and not any(_is_series(outline, outline.row(at)) for at in outline.sampled if at != first)
+    ):
+        return _doubtful(outline, first, is_header=True)
+    while above and above[-1] == first - 1 and outline.count_values(above[-1])[0]:
+        first = above.pop()
+    recurring = outline.recurs(first)
+    if recurring and not any(recurring):
+        return _doubtful(outline, first, is_header=False)
+    text = f"Row {first + 1} holds values and not names, so columns are named by their letters."
+    return Header(range(first, first), (Note(text),))
+
+
+def _is_series(outline: Outline, row: Row) -> bool:
+    numbers = [
+        int(row[place]) for place in outline.valued if re.fullmatch(r"[0-9]{1,9}", row[place])
+    ]
+    steps = set(np.diff(numbers).tolist())
+    least = 3 if numbers[:2] == [0, 1] else 4
+    return len(numbers) == len(outline.valued) >= least and len(steps) == 1 and steps != {0}
+
+
+def _doubtful(outline: Outline, position: int, is_header: bool) -> Header:
+    answers = [Answer("Column names", "header_row", position + 1), Answer("Data", "header_row", 0)]
+    answers = answers if is_header else answers[::-1]
+    text = (
+        f"Row {position + 1} ({named(filter(None, outline.row(position)), 4)}) was read as "
+        f"{answers[0].label.lower()}. Is that right?"
+    )
+    return Header(range(position, position + is_header), (Note(text, "question", tuple(answers)),))
+
+
+def _header_ending_at(outline: Outline, last: int) -> Header:
+    first = last
+    while first > 0 and _belongs_above(outline, first - 1):
+        first -= 1
+        if last - first == MOST_GUESSED_ROWS:  # a list of settings, and not a header
+            return Header(range(last, last + 1))
+    if first == last:
+        return Header(range(last, last + 1))
+    lower = outline.row(last)
+    if not _is_complete(outline.row(first)):
+        text = f"The names in {rows_named(list(range(first, last + 1)))} were joined."
+        return Header(range(first, last + 1), (Note(text),))
+    if not _is_units(lower) and (any(outline.recurs(last)) or len(outline.valued) == 1):
+        return Header(range(first, first + 1))  # a first row of data with words for numbers
+    answers = (
+        Answer("Part of the column names", "header_rows", last + 1 - first),
+        Answer("Data", "header_rows", last - first),
+    )
+    text = (
+        f"Row {last + 1} ({named(filter(None, lower), 4)}) was read as part of the column names. "
+        "Is that right?"
+    )
+    return Header(range(first, last + 1), (Note(text, "question", answers),))
+
+
+def _belongs_above(outline: Outline, position: int) -> bool:
+    """Whether a row is the upper part of the header below it, and not a title."""
+    upper, lower = outline.row(position), outline.row(position + 1)
+    cells = [cell for cell in upper if cell]
+    if not cells or cells[0].endswith(":") or cells[0].startswith("#"):
+        return False
+    if len(cells) > outline.filled[position + 1 :].max():  # a title with separators in it
+        return False
+    if len(cells) == 1 and upper[0] and len(upper) > 1:
+        return not lower[0] and any(
+            top == position < bottom for (top, _), (bottom, _) in outline.grid.merges
+        )
+    if len(upper) == 1:
+        return _is_units(lower)
+    if _is_complete(upper) and outline.is_heading(position):
+        return True
+    if any(role_of(cell) == "date" for cell in cells) and len(set(lower)) > len(lower) / 2 + 1:
+        return False
+    fills_a_gap = any(high and not low for high, low in zip(upper, lower, strict=True))
+    repeats = len(set(filter(None, lower))) < len(list(filter(None, lower)))
+    is_merged = any(top == position for (top, _), _ in outline.grid.merges)
+    return len(cells) > 1 and (fills_a_gap or repeats or is_merged or _is_units(lower))
+
+
+def header_names(outline: Outline, rows: range) -> list[str]:
+    """Each column's name as written. A group's name is carried over the blanks to its right."""
+    parts: list[list[str]] = [[] for _ in outline.grid.columns]
+    for position in rows:
+        carried = ""
+        for place, cell in enumerate(outline.row(position)):
+            has_lower = position != rows[-1] and outline.row(rows[-1])[place]
+            carried = tidy(cell) or (carried if has_lower else "")
+            if carried and carried not in parts[place]:
+                parts[place].append(carried)
+    return [" ".join(words) for words in parts]
+
+
+def unique_names(names: Sequence[str], positions: Sequence[int] = ()) -> list[str]:
+    """Blank names become "Column C", and repeated ones "price (2)"."""
+    taken = set(names)
+    if len(taken) == len(names) and "" not in taken:
+        return list(names)
+    unique: dict[str, None] = {}
+    for name, position in zip(names, positions or range(len(names)), strict=True):
+        stem = candidate = name or f"Column {column_letters(position)}"
+        copy = 1
+        while candidate in unique or (candidate != name and candidate in taken):
+            copy += 1
+            candidate = f"{stem} ({copy})"
+        unique[candidate] = None
+    return list(unique)

@@ -1,0 +1,141 @@
+"""Notes and questions about the cells of columns that have been read."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from fitsheet.notes import Answer, Note
+from fitsheet.tables.cells import Floats, Mask
+from fitsheet.tables.dates import LAST_SHORT_YEAR, Moments
+from fitsheet.tables.labels import Levels
+from fitsheet.tables.numerals import PLACEHOLDERS
+from fitsheet.tables.options import Options
+from fitsheet.tables.survey import Survey
+from fitsheet.tables.table import Column
+from fitsheet.words import count, listed, named, quoted
+
+# For each switch: what such cells are, the reading taken by default, and the words for
+# the switch off and on.
+SWITCHES = {
+    "dash_is_zero": ("dashes", False, "blank", "zero"),
+    "keep_bounds": ("limits or estimates", False, "blank", "the number shown"),
+    "keep_flagged": ("numbers with a flag", True, "blank", "the number without its flag"),
+    "placeholder_is_blank": ("possible stand-ins for a blank", False, "the number shown", "blank"),
+}
+Doubts = dict[str, Mask]  # for each switch, the cells of one column that it decides
+
+
+def cells_named(survey: Survey, chosen: Mask, index: pd.Index) -> str:
+    positions = np.flatnonzero(chosen)
+    texts = survey.cells.texts(positions[:50])
+    rows = list(index[positions[:5]])
+    more = [f"{len(positions) - 5:,} more"] if len(positions) > 5 else []
+    if len(set(texts)) == 1:
+        return f"{quoted(texts[0])} in {'rows' if rows[1:] else 'row'} {listed(rows + more, 6)}"
+    cells = [f"{quoted(text)} in row {row}" for text, row in zip(texts, rows, strict=False)]
+    return listed(cells + more, 6)
+
+
+def blank_notes(survey: Survey, marks: Mask, strays: Mask, index: pd.Index) -> Iterator[Note]:
+    name = quoted(survey.name)
+    if marks.any():
+        yield Note(f"In {name}, read as blank: {cells_named(survey, marks, index)}.")
+    if strays.any():
+        yield Note(
+            f"In {name}, {count(int(strays.sum()), 'cell')} could not be read as a {survey.kind} "
+            f"and counted as blank: {cells_named(survey, strays, index)}.",
+            "warning",
+        )
+
+
+def doubts_about(survey: Survey, like: Column, values: Floats) -> Doubts:
+    doubts = {}
+    shown = survey.plain[0] if survey.plain else values
+    if not survey.plain:
+        numerals = survey.numerals
+        doubts["dash_is_zero"] = numerals.where(lambda s: s.role == "dash")
+        doubts["keep_bounds"] = numerals.where(lambda s: s.bound)
+        doubts["keep_flagged"] = numerals.where(lambda s: s.could_be_flag and not like.unit)
+        if like.placeholder_is_blank:
+            shown = numerals.values(Column("number", like.decimal, unit=like.unit))[0]
+    lowest = np.fmin.reduce(shown, initial=0)
+    # A stand-in lies far below every real value.
+    if lowest in PLACEHOLDERS and (
+        like.placeholder_is_blank or not ((shown > lowest) & (shown < lowest / 2)).any()
+    ):
+        doubts["placeholder_is_blank"] = shown == lowest
+    return {switch: cells for switch, cells in doubts.items() if cells.any()}
+
+
+def switch_notes(
+    doubted: Sequence[tuple[Survey, Doubts]], options: Options, index: pd.Index
+) -> Iterator[Note]:
+    """One note for each kind of doubtful cell, which is a question until the user has chosen."""
+    for switch, (what, default, *words) in SWITCHES.items():
+        found = [(survey, doubts[switch]) for survey, doubts in doubted if switch in doubts]
+        if not found:
+            continue
+        given = getattr(options, switch)
+        taken = default if given is None else given
+        first, cells = found[0]
+        text = (
+            f"In {named(survey.name for survey, _ in found)}, {what} were read as {words[taken]}: "
+            f"{quoted(first.name)} has {cells_named(first, cells, index)}."
+        )
+        example = quoted(first.cells.texts(np.flatnonzero(cells)[:1])[0].strip())
+        answers = (Answer(f"{example} is {words[on]}", switch, on) for on in (taken, not taken))
+        asked = Note(f"{text} Is that right?", "question", tuple(answers))
+        yield asked if given is None else Note(text)
+
+
+def number_notes(survey: Survey, like: Column) -> Iterator[Note]:
+    if survey.plain:
+        return
+    name, numerals = quoted(survey.name), survey.numerals
+    currencies = [sign for sign, _ in numerals.commonest(lambda s: s.currency)]
+    if len(currencies) > 1:
+        text = f"{name} mixes the currencies {named(currencies)}. Its amounts were not converted."
+        yield Note(text, "warning")
+    if 0 < numerals.count(lambda s: s.percent) < numerals.numbers:
+        text = f"Only some numbers in {name} have a % sign. Those were divided by 100."
+        yield Note(text, "warning")
+    elif like.percent:
+        yield Note(f"{name} holds percentages, which were read as shares: 12% is 0.12.")
+    if like.unit.startswith("h:mm"):
+        yield Note(f"{name} holds times, which were read as hours: 1:30 is 1.5.")
+    elif like.unit:
+        yield Note(f"{name} was read as numbers, without the unit {quoted(like.unit)}.")
+
+
+def date_notes(survey: Survey, moments: Moments, index: pd.Index) -> Iterator[Note]:
+    name, dates = quoted(survey.name), survey.dates
+    spellings = dates.spellings.values()
+    if any(spelled.zoned for spelled in spellings):
+        yield Note(f"Times in {name} were read as written, without their time zones.")
+    if any(spelled.digits("year") == 2 for spelled in spellings):
+        years = f"{1901 + LAST_SHORT_YEAR} to {2000 + LAST_SHORT_YEAR}"
+        yield Note(f"Two-digit years in {name} were read as {years}.")
+    serials = ~np.isnat(moments) & ~dates.spelled
+    if serials.any() and dates.spelled.any():
+        cells = cells_named(survey, serials, index)
+        yield Note(f"In {name}, numbers among the dates were read as dates too: {cells}.")
+    # Excel set to the other order converts the dates that it can, wrongly, and leaves the rest.
+    converted = moments[dates.spelled & ~dates.orderable]
+    days = converted.astype("M8[D]") - converted.astype("M8[M]")
+    if dates.orderable.any() and len(days) > 2 and (days < np.timedelta64(12, "D")).all():
+        yield Note(
+            f"{name} has dates in two spellings, and in one of them no day is past the 12th. "
+            "Excel may have swapped their days and months: check them.",
+            "warning",
+        )
+
+
+def label_notes(survey: Survey, like: Column, levels: Levels) -> Iterator[Note]:
+    name = quoted(survey.name)
+    if like.na_is_label:
+        yield Note(f"In {name}, “NA” stands among other codes, so it was kept as a label.")
+    if levels.merged:
+        merges = [f"{named(texts)} as {quoted(label)}" for label, texts in levels.merged.items()]
+        more = f"; and {len(merges) - 5:,} more" if len(merges) > 5 else ""
+        yield Note(f"In {name}, spellings of one label were joined: {'; '.join(merges[:5])}{more}.")

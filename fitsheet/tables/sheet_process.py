@@ -1,0 +1,124 @@
+"""The script that opens a workbook, in a process of its own so that a hostile one ends only that.
+
+It imports neither pandas nor Fitsheet, in order to start at once. It takes a marshalled request
+on standard input, and writes marshalled replies: the sheet, then the name of each empty sheet.
+"""
+
+import marshal
+import sys
+from array import array
+from collections.abc import Sequence
+from datetime import datetime, time, timedelta
+from io import BytesIO
+from numbers import Real
+
+NAN = float("nan")
+
+
+def split_cells(values: Sequence[object]) -> tuple[bytes | None, list[str] | None]:
+    """A column's numbers as packed doubles, and its other cells as text; None if it has none."""
+    types = set(map(type, values))
+    if types <= {float, int}:
+        return array("d", values).tobytes(), None  # type: ignore[type-var]
+    numeric = {kind for kind in types if issubclass(kind, Real) and kind is not bool}
+    texts = [v if isinstance(v, str) else "" if type(v) in numeric else _text(v) for v in values]
+    if not numeric:
+        return None, texts
+    numbers = array("d", [v if type(v) in numeric else NAN for v in values])  # type: ignore[type-var]
+    return numbers.tobytes(), texts
+
+
+def _text(value: object) -> str:
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, time):
+        return value.isoformat("seconds")
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return str(getattr(value, "value", value))  # an error cell has its text there
+
+
+def _reply(**message: object) -> None:
+    marshal.dump(message, sys.stdout.buffer)  # type: ignore[arg-type]
+    sys.stdout.buffer.flush()
+
+
+def _looks_like_data(rows: Sequence[Sequence[object]]) -> bool:
+    """Cover pages and lists of contents are prose, with a number here and there."""
+    filled = [cell for row in rows for cell in row if cell != ""]
+    valued = sum(any(not isinstance(cell, str) for cell in row) for row in rows)
+    prose = sum(isinstance(cell, str) and len(cell) > 30 for cell in filled)
+    used = sum(any(cell != "" for cell in row) for row in rows)
+    full = used > 5 and len(filled) > 2.5 * used
+    return used > 1 and (valued >= used / 2 or full) and prose < len(filled) / 4
+
+
+def _serve(content: bytes, wanted: str | None, most_cells: int, look_at_others: bool) -> None:
+    import python_calamine as calamine
+
+    book = calamine.load_workbook(BytesIO(content))
+    grids = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in grids]
+    shown = [s.name for s in grids if s.visible == calamine.SheetVisibleEnum.Visible] or names
+    if not names or wanted not in (None, *names):
+        return _reply(fault="sheet", sheets=names)
+
+    def load(name: str) -> calamine.CalamineSheet:
+        is_ods = b"opendocument" in content[:200]
+        return book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+
+    sheet = None
+    for name in shown if wanted is None else [wanted]:
+        other = load(name)
+        if _looks_like_data(other.to_python(nrows=60)):
+            sheet = other
+            break
+        if sheet is None or other.height * other.width > sheet.height * sheet.width:
+            sheet = other
+    assert sheet is not None
+    top, left = sheet.start or (0, 0)
+    if (top + sheet.height) * sheet.width > most_cells:
+        return _reply(fault="size", rows=top + sheet.height, columns=sheet.width)
+    try:
+        merges = sheet.merged_cell_ranges
+    except (calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded):
+        merges = []
+    padding = ("",) * top
+    columns = {}
+    for position, cells in enumerate(
+        zip(*sheet.to_python(preserve_errors=True), strict=True), left
+    ):
+        if cells.count("") < len(cells):
+            columns[position] = split_cells(padding + cells)
+    _reply(sheets=names, shown=shown, sheet=sheet.name, columns=columns, merges=merges)
+    for name in shown if look_at_others and wanted is None else []:
+        if name != sheet.name and load(name).height < 2:
+            _reply(empty=name)
+    return None
+
+
+def main() -> None:
+    library_folder, memory, *request = marshal.loads(sys.stdin.buffer.read())
+    sys.path.append(library_folder)
+    from python_calamine import CalamineError, PasswordError
+
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        inherited = resource.getrlimit(resource.RLIMIT_AS)[0]
+        resource.setrlimit(resource.RLIMIT_AS, (min(memory, inherited % 2**63),) * 2)
+    try:
+        _serve(*request)
+    except PasswordError:
+        _reply(fault="password")
+    except MemoryError:
+        sys.exit(1)
+    except BaseException as error:  # a panic in Rust is no Exception
+        if isinstance(error, CalamineError) or "alloc" not in str(error).lower():
+            _reply(fault="damaged")
+
+
+if __name__ == "__main__":
+    main()

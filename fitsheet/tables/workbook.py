@@ -1,0 +1,138 @@
+"""XLSX, XLS, XLSB and ODS to a Grid, by way of a child process that is kept on a short lead."""
+
+import io
+import marshal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+import python_calamine
+
+from fitsheet.errors import UserError
+from fitsheet.limits import limits
+from fitsheet.notes import Answer, Note
+from fitsheet.tables import sheet_process
+from fitsheet.tables.cells import Cells
+from fitsheet.tables.formats import percent_columns
+from fitsheet.tables.grid import Grid, check_cells, check_columns
+from fitsheet.tables.table import Reading
+from fitsheet.words import named, quoted
+
+MEGABYTE = 2**20
+BASE_MEMORY = 128 * MEGABYTE
+BYTES_PER_CELL = 200  # in the child's memory, and also in a workbook's unpacked XML
+MOST_PACKING = 400  # real sheets unpack to 5–100 times their size, and zip bombs to 1,000
+DAMAGED = (
+    "This file could not be opened as a spreadsheet: it is damaged, or it is another kind of "
+    "document. Open it in Excel and save it again as .xlsx or .csv."
+)
+FAULTS = {
+    "damaged": DAMAGED,
+    "password": "This workbook is protected by a password. Save a copy without one, and use that.",
+}
+# Visitors take turns, so that their children's memory does not add up.
+TURNS = threading.BoundedSemaphore(2)
+
+
+def workbook_grid(content: bytes, sheet: str | None) -> Grid:
+    reply, *rest = _replies(content, sheet)
+    fault = reply.get("fault")
+    if fault == "size":
+        check_cells(reply["rows"], reply["columns"])
+    if fault == "sheet" and reply["sheets"]:
+        raise UserError(f"There is no sheet {quoted(sheet)}. Choose from {named(reply['sheets'])}.")
+    if fault:
+        raise UserError(FAULTS.get(fault, DAMAGED))
+    check_columns(len(reply["columns"]))
+    columns = {position: _cells(*parts) for position, parts in reply["columns"].items()}
+    notes = _sheet_notes(reply, {message.get("empty") for message in rest}) if sheet is None else []
+    reading = Reading(tuple(reply["sheets"]), reply["sheet"])
+    percents = percent_columns(content, reply["sheet"])
+    return Grid(columns, reading, tuple(notes), tuple(reply["merges"]), percents)
+
+
+def _cells(numbers: bytes | None, texts: list[str] | None) -> Cells:
+    if texts is None:
+        return Cells.of_numbers(np.frombuffer(numbers or b""))
+    return Cells.of(texts, None if numbers is None else np.frombuffer(numbers))
+
+
+def _sheet_notes(reply: dict[str, Any], empty: set[str | None]) -> list[Note]:
+    notes = []
+    taken = reply["sheet"]
+    if others := [name for name in reply["shown"] if name != taken and name not in empty]:
+        text = f"The sheet {quoted(taken)} was read, and not {named(others)}. Is it the right one?"
+        notes.append(Note(text, "question", tuple(Answer(n, "sheet", n) for n in [taken, *others])))
+    if hidden := [name for name in reply["sheets"] if name not in reply["shown"]]:
+        notes.append(Note(f"Hidden sheets were not read: {named(hidden)}."))
+    return notes
+
+
+def _unpacked_size(content: bytes) -> int:
+    if not content.startswith(b"PK"):
+        return 8 * len(content)  # XLS holds a cell in as few as 6 bytes
+    try:
+        size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
+    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
+        raise UserError(DAMAGED) from None
+    most = min(BYTES_PER_CELL * limits().cells, BASE_MEMORY + MOST_PACKING * len(content))
+    if size > most:
+        raise UserError(
+            f"This workbook unpacks to {size // MEGABYTE:,} MB, and the limit for it is "
+            f"{most // MEGABYTE:,} MB. Copy the table alone into a new workbook, or save it as .csv."
+        )
+    return size
+
+
+def _replies(content: bytes, sheet: str | None) -> list[dict[str, Any]]:
+    unpacked = _unpacked_size(content)
+    # Memory follows what the file holds, so a tiny file with a far cell is stopped early.
+    memory = BASE_MEMORY + min(BYTES_PER_CELL * limits().cells, BASE_MEMORY + 16 * unpacked)
+    library_folder = str(Path(python_calamine.__file__).parents[1])
+    request = (library_folder, memory, content, sheet, limits().cells, unpacked < 8 * MEGABYTE)
+    replies = []
+    with tempfile.TemporaryFile() as asked, tempfile.TemporaryFile() as answered:
+        marshal.dump(request, asked)
+        asked.seek(0)
+        with TURNS:
+            _run(asked, answered, memory, seconds=30 + unpacked / MEGABYTE)
+        answered.seek(0)
+        stream = io.BytesIO(answered.read())
+    with suppress(EOFError, ValueError):  # a child that was stopped leaves a broken last reply
+        while True:
+            replies.append(marshal.load(stream))
+    if not replies:
+        raise UserError(
+            f"This sheet is too large to open: the limit is {limits().cells:,} cells, and empty "
+            "ones count. A stray cell far from the table is the usual cause; Ctrl+End in Excel "
+            "finds it. Copy the table alone into a new workbook."
+        )
+    return replies
+
+
+def _run(asked: Any, answered: Any, memory: int, seconds: float) -> None:
+    """Only Linux enforces the child's own cap, so its memory is watched from here as well."""
+    # In a virtual environment on Windows, sys.executable is a launcher and not the process to watch.
+    python = getattr(sys, "_base_executable", sys.executable)
+    command = [python, "-I", "-S", sheet_process.__file__]
+    deadline = time.monotonic() + seconds
+    with subprocess.Popen(
+        command, stdin=asked, stdout=answered, stderr=subprocess.DEVNULL
+    ) as child:
+        try:
+            with suppress(psutil.Error):
+                watched = psutil.Process(child.pid)
+                while child.poll() is None and time.monotonic() < deadline:
+                    if watched.memory_info().rss > memory:
+                        break
+                    time.sleep(0.003)
+        finally:
+            child.kill()

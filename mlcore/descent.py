@@ -46,8 +46,8 @@ def safe_rate(objective: Objective, batch_size: int | None = None) -> float:
         # A small batch can bend more: by up to its longest row, shared among its rows.
         return float(1 / (spectrum[-1] + bend * np.einsum("ij,ij->i", X, X).max() / batch_size))
     # In a round bowl 1/L lands in one step and shows nothing, so even the flattest direction
-    # closes no more than a fifth of its distance at a time.
-    return float(1 / max(spectrum[-1], 5 * spectrum[0]))
+    # closes no more than a tenth of its distance at a time.
+    return float(1 / max(spectrum[-1], 10 * spectrum[0]))
 
 
 def descend(

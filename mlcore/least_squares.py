@@ -1,6 +1,5 @@
 """The exact answer for squared error, by way of a small triangular factor of the rows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,7 +85,7 @@ def solve(factor: Floats, lam: float) -> Solution:
     return Solution(theta, "converged", redundant, root)
 
 
-def ridge_path(factor: Floats, width: int, lambdas: Sequence[float]) -> Floats:
+def ridge_path(factor: Floats, width: int, lambdas: Floats) -> Floats:
     """Theta for the first `width` columns, one column for each λ, all from one SVD.
 
     The columns must be of like size: the SVD resolves weak directions only beside the strongest.

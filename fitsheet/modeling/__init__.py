@@ -1,0 +1,1 @@
+"""From a table and a user's choices to a fitted, scored model."""

@@ -1,0 +1,77 @@
+"""A run's error on rows it has not seen, beside its training error and the error of guessing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitsheet.modeling.fitting import fit_exact, scores_on
+from fitsheet.modeling.problem import Problem
+from fitsheet.modeling.scoring import score_row
+from fitsheet.modeling.spec import Spec
+from fitsheet.modeling.training import Run
+from fitsheet.modeling.validation import make_folds
+from mlcore.types import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Unseen:
+    """Scores for rows, from fits that did not see them, and the guesses made without inputs."""
+
+    rows: Ints
+    scores: Floats
+    guesses: Floats
+    source: str  # "held-out" or "cross-validated"
+
+
+def out_of_fold(problem: Problem, spec: Spec) -> Unseen:
+    folds, scores, guesses = make_folds(problem), [], []
+    for fold in folds:
+        fit = fit_exact(problem, spec, fold.train)
+        scores.append(scores_on(problem, fit.design, fit.solution.theta, fold.test))
+        guesses.append(_guesses(problem, fold.train, fold.test))
+    rows = np.concatenate([fold.test for fold in folds])
+    return Unseen(rows, np.vstack(scores), np.vstack(guesses), "cross-validated")
+
+
+def unseen_rows(run: Run) -> Unseen:
+    """The held-out rows; where there are none, each training row as predicted without it."""
+    problem = run.problem
+    if not len(problem.holdout):
+        return out_of_fold(problem, run.model.spec)
+    guesses = _guesses(problem, problem.train, problem.holdout)
+    return Unseen(problem.holdout, run.holdout_scores, guesses, "held-out")
+
+
+def _guesses(problem: Problem, train: Ints, test: Ints) -> Floats:
+    return np.tile(problem.target.guess(problem.y[train]), (len(test), 1))
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """Each holds rmse, mae and r2, or log_loss, accuracy and auc."""
+
+    train: dict[str, float]
+    unseen: dict[str, float]
+    guess: dict[str, float]
+    rows: int
+    source: str
+    commonest: str  # the class that guessing picks
+
+    @property
+    def errors(self) -> tuple[float, float, float]:
+        """The headline error: on training rows, on unseen rows, and of guessing."""
+        name = next(iter(self.train))
+        return self.train[name], self.unseen[name], self.guess[name]
+
+
+def assess(run: Run, unseen: Unseen | None = None) -> Assessment:
+    problem, target, threshold = run.problem, run.problem.target, run.model.spec.threshold
+    unseen = unseen or unseen_rows(run)
+    y, trained_on = problem.y[unseen.rows], problem.y[problem.train]
+    guess, commonest = score_row(target, unseen.guesses, y, 0.5), ""
+    if target.classes:
+        top = int(np.bincount(trained_on).argmax())
+        guess["accuracy"], commonest = float(np.mean(y == top)), target.classes[top]
+    train = score_row(target, run.train_scores, trained_on, threshold)
+    found = score_row(target, unseen.scores, y, threshold)
+    return Assessment(train, found, guess, len(y), unseen.source, commonest)

@@ -1,0 +1,161 @@
+"""What a user must be told about a fit, each with its cause and its remedy."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fitsheet.modeling.design import OTHER
+from fitsheet.modeling.features import Input, Numbers
+from fitsheet.modeling.identities import find_identity
+from fitsheet.modeling.model import Model
+from fitsheet.modeling.problem import Problem
+from fitsheet.modeling.recording import Recording
+from fitsheet.modeling.suggest import SAMPLE_ROWS, TOO_GOOD
+from fitsheet.notes import Note
+from fitsheet.words import count, named, number, percent, quoted
+from mlcore.metrics import r2
+from mlcore.types import Floats, Mask
+
+FEW_EXAMPLES = 5  # training rows of a class
+ROWS_PER_TERM = 3
+COPIED_SHARE = 0.02  # of the held-out rows
+
+
+def check_fit(
+    problem: Problem, model: Model, scores: Floats, redundant: Mask, recording: Recording | None
+) -> Iterator[Note]:
+    if recording and recording.status in ("diverged", "unfinished"):
+        yield Note(descent_outcome(recording, model.spec.scaling == "none"), "warning")
+    if model.record.status == "separated":
+        yield Note(
+            "The classes are separated: some inputs tell a class apart without a single mistake, so "
+            "the weights grow without end and the chances are overconfident. Add a penalty (λ).",
+            "warning",
+        )
+    elif model.record.status == "unfinished" and not recording:
+        yield Note("The fit did not settle. Add a penalty (λ), or lower the degree.", "warning")
+    yield from _too_many_terms(problem, model)
+    if len(problem.train) >= len(model.theta):  # with fewer rows, every term is redundant
+        yield from _redundant(model, redundant)
+    yield from _too_good(problem, model, scores)
+    yield from _rare_classes(problem)
+    if len(copied := problem.copied_rows) > COPIED_SHARE * len(problem.holdout):
+        yield Note(
+            f"{count(len(copied), 'held-out row')} also {'stands' if len(copied) == 1 else 'stand'} "
+            f"among the training rows, the same in {named(problem.table.columns, 4)} "
+            f"({problem.row_numbers(copied)}). Copies flatter the score: if that is what they are, "
+            "count repeated rows once.",
+            "warning",
+        )
+    if pooled := [c.source for c in model.design.categories if OTHER in c.levels]:
+        yield Note(f"Rare levels of {named(pooled)} are pooled as {OTHER}.")
+    if model.withheld:
+        yield Note(f"Standard errors and p-values are withheld: {model.withheld}.")
+
+
+def descent_outcome(recording: Recording, unscaled: bool) -> str:
+    last = recording.last
+    steps = count(int(last.epoch), "step" if recording.settings.batch_size is None else "epoch")
+    if recording.status == "diverged":
+        return (
+            f"Descent diverged after {steps}: the step size (α = {number(last.alpha)}) is too large "
+            f"for {'unscaled inputs' if unscaled else 'this data'}, so each step overshoots. "
+            f"{'Scale the inputs, or use' if unscaled else 'Use'} the automatic step size."
+        )
+    if recording.status == "separated":
+        return (
+            f"Descent stopped after {steps}. The classes are separated, so it has no end to reach."
+        )
+    if recording.status == "converged":
+        return f"Descent converged: after {steps} it stands at the exact fit's cost."
+    gap = last.cost / recording.lowest - 1 if recording.lowest > 1e-12 * last.cost else np.inf
+    size = f"{percent(gap)} above" if gap < 1 else "well above"
+    return (
+        f"Descent needs more steps: after {steps} its cost is still {size} the exact fit's. "
+        f"{'Scale the inputs' if unscaled else 'Allow more steps'}."
+    )
+
+
+def _too_many_terms(problem: Problem, model: Model) -> list[Note]:
+    rows, terms = len(problem.train), len(model.theta) - 1
+    if model.spec.lam or (rows >= ROWS_PER_TERM * terms and rows > terms + 1):
+        return []
+    effect = "can pass through every row" if terms + 1 >= rows else "can follow noise"
+    return [
+        Note(
+            f"{count(rows, 'training row')} are too few for {count(terms, 'term')} from "
+            f"{named(problem.inputs, 4)}: the fit {effect}. Add a penalty (λ), or use fewer terms.",
+            "warning",
+        )
+    ]
+
+
+def _redundant(model: Model, redundant: Mask) -> list[Note]:
+    behind = model.design.term_inputs
+    involved: dict[Input, None] = {i: None for t in np.flatnonzero(redundant) for i in behind[t]}
+    if not involved:
+        return []
+    if not redundant[model.design.first_power :].any():
+        cause = "never varies" if len(involved) == 1 else "repeat one another's information"
+        verb, remedy = ("is", "Leave it out") if len(involved) == 1 else ("are", "Leave one out")
+        text = f"{named(involved, 8)} {verb} redundant: {'it' if len(involved) == 1 else 'they'} {cause}"
+    else:
+        text = f"Some terms of {named(involved)} are redundant: the values cannot carry this degree"
+        remedy = "Lower it"
+    return [
+        Note(
+            f"{text}. Predictions hold, but separate effects do not. {remedy}, or add a penalty (λ).",
+            "warning",
+        )
+    ]
+
+
+def _too_good(problem: Problem, model: Model, scores: Floats) -> Iterator[Note]:
+    target, rows, name = problem.target, problem.train, quoted(problem.target.name)
+    if len(rows) < ROWS_PER_TERM * len(model.theta):
+        return
+    y = problem.y[rows]
+    if target.classes:
+        if len(rows) < 50 or (target.decide(scores, 0.5) != y).any():
+            return
+    elif r2(y, target.to_units(scores[:, 0])) < TOO_GOOD**2:
+        return
+    else:
+        sample = rows[:: len(rows) // SAMPLE_ROWS + 1]
+        numeric = {
+            str(i): v.array[sample] for i, v in problem.values.items() if isinstance(v, Numbers)
+        }
+        if culprits := find_identity(numeric, problem.y[sample]):
+            yield Note(
+                f"{named(culprits)} {'gives' if len(culprits) == 1 else 'give'} the answer away: "
+                f"{name} follows exactly, which is an identity and not a prediction. Leave out what "
+                "you will not know beforehand.",
+                "warning",
+            )
+            return
+    advice = problem.advice
+    suspects = [i for i in problem.inputs if i in advice and advice[str(i)].strength > TOO_GOOD]
+    suspects += [i for i in problem.inputs if i in advice and advice[str(i)].too_good]
+    # A lone input that is known to be strong is a calibration, and leaves nothing to decide.
+    if suspects and len(problem.inputs) > 1:
+        yield Note(
+            f"This score may be too good to be true: {named(dict.fromkeys(suspects))} almost fixes "
+            f"{name}. Will you know it before you need the prediction? If not, leave it out.",
+            "warning",
+        )
+
+
+def _rare_classes(problem: Problem) -> Iterator[Note]:
+    classes = problem.target.classes
+    if not classes:
+        return
+    sizes = np.bincount(problem.y[problem.train], minlength=len(classes))
+    if rare := [classes[k] for k in np.flatnonzero(sizes < FEW_EXAMPLES)]:
+        every = np.bincount(problem.y[np.append(problem.train, problem.holdout)])
+        fewest = "one example" if sizes.min() == 1 else f"{sizes.min()} examples"
+        yield Note(
+            f"{quoted(problem.target.name)} has too few examples of {named(rare)}: {fewest} to "
+            f"train on is too few to learn from. Always guessing {quoted(classes[every.argmax()])} "
+            f"already scores {percent(every.max() / every.sum())}. Add rows, or merge classes.",
+            "warning",
+        )

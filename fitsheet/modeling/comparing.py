@@ -1,0 +1,205 @@
+"""`compare`: degrees and penalties by cross-validation, and the simplest model that will do."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fitsheet.errors import UserError
+from fitsheet.modeling.design import limit_passed, outline
+from fitsheet.modeling.problem import Problem, prepare
+from fitsheet.modeling.spec import HIGHEST_DEGREE, Spec, Split, require_number
+from fitsheet.modeling.training import Run, run_problem
+from fitsheet.modeling.validation import (
+    Fold,
+    Losses,
+    Path,
+    Progress,
+    bundle_losses,
+    fit_grid,
+    gather_losses,
+    make_folds,
+    no_progress,
+)
+from fitsheet.notes import Note
+from fitsheet.tables import as_table
+from fitsheet.tables.table import Table
+from mlcore.types import Floats, Ints, Mask
+
+LAMBDAS = (0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
+CLASS_LAMBDAS = (0.0, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0)  # each costs a fit of its own
+TOP_DEGREE, TOP_CLASS_DEGREE = 12, 8
+# Multiplications that a default grid may spend on one set of rows: a second or two for all folds.
+NUMBER_WORK, CLASS_WORK = 2e9, 6e8
+
+# "About as good as the best": a loss higher by no more than its standard error, but never by
+# more than MOST_SLACK of the best loss, and always if by less than LEAST_SLACK of it.
+LEAST_SLACK, MOST_SLACK = 0.005, 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    problem: Problem
+    spec: Spec
+    degrees: tuple[int, ...]
+    lambdas: tuple[float, ...]
+    losses: Losses  # the grid runs through λ within each degree; guessing comes last
+    train_losses: Floats
+    settled: Mask  # False where the classes separate
+    notes: tuple[Note, ...]
+
+    def position(self, degree: int, lam: float) -> int:
+        return self.degrees.index(degree) * len(self.lambdas) + self.lambdas.index(lam)
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        error, by_fold = self.problem.target.error, self.losses.fold_means[:, :-1]
+        return pd.DataFrame(
+            {
+                "degree": np.repeat(self.degrees, len(self.lambdas)),
+                "lam": np.tile(self.lambdas, len(self.degrees)),
+                "train_error": error(self.train_losses),
+                "cv_error": error(self.losses.means[:-1]),
+                "cv_low": error(by_fold.min(axis=0)),
+                "cv_high": error(by_fold.max(axis=0)),
+            },
+            copy=False,
+        )
+
+    @property
+    def guess_error(self) -> float:
+        return float(self.problem.target.error(self.losses.means[-1]))
+
+    @cached_property
+    def best(self) -> Spec:
+        """The lowest degree that is about as good as the best; with no penalty, if that is too."""
+        means = self.losses.means[:-1]
+        if self.settled.any():
+            means = np.where(self.settled, means, np.inf)
+        good = about_as_good(self.losses, means).reshape(len(self.degrees), -1)
+        d = int(good.any(axis=1).argmax())
+        row = means.reshape(good.shape)[d]
+        plain = self.lambdas[0] == 0 and good[d, 0] and row[0] <= row.min() * (1 + 2 * LEAST_SLACK)
+        lam = self.lambdas[0 if plain else int(row.argmin())]
+        return replace(self.spec, degree=self.degrees[d], lam=lam, solver=None)
+
+    @cached_property
+    def run(self) -> Run:
+        """The recommended model, trained on the training rows and scored on the held-out ones."""
+        return run_problem(self.problem, self.best)
+
+
+def about_as_good(losses: Losses, means: Floats) -> Mask:
+    """Which of the first len(means) models are. An infinite mean rules a model out."""
+    best = int(means.argmin())
+    error = losses.excess_over(best)[1][: len(means)]
+    rounding = 1e-18 * float(np.median(means[np.isfinite(means)]) + losses.means[-1])
+    slack = np.clip(error, LEAST_SLACK * means[best], MOST_SLACK * means[best]) + rounding
+    good: Mask = means - means[best] <= slack
+    return good
+
+
+def compare(
+    table: Table | pd.DataFrame,
+    spec: Spec,
+    degrees: Iterable[int] | None = None,
+    lambdas: Iterable[float] | None = None,
+    folds: int | None = None,
+    holdout: float | Iterable[Hashable] = 0.2,
+    seed: int = 0,
+    **split: Any,
+) -> Study:
+    """Five folds by default, or one for each row where there are fewer than 30."""
+    problem = prepare(as_table(table), spec, Split(holdout, seed, **split))  # type: ignore[arg-type]
+    return study_problem(problem, spec, degrees, lambdas, folds)
+
+
+def study_problem(
+    problem: Problem,
+    spec: Spec,
+    degrees: Iterable[int] | None = None,
+    lambdas: Iterable[float] | None = None,
+    fold_count: int | None = None,
+    progress: Progress = no_progress,
+) -> Study:
+    spec, target = replace(spec, inputs=problem.inputs), problem.target
+    folds = make_folds(problem, fold_count)
+    default = CLASS_LAMBDAS if target.classes else LAMBDAS
+    penalties = _grid("λ", default if lambdas is None else lambdas, 0, 1e15)
+    asked = None if degrees is None else _grid("degree", degrees, 1, HIGHEST_DEGREE, whole=True)
+    powers, notes = _trim(problem, spec, asked, len(penalties), min(len(f.train) for f in folds))
+    size = len(powers) * len(penalties)
+
+    def paths(rows: Ints, done: int) -> Iterable[Path]:
+        def report(share: float) -> None:
+            progress((done + share) / (len(folds) + 1))
+
+        return fit_grid(problem, spec, rows, powers, penalties, report)
+
+    train_losses, settled = np.empty(size), np.empty(size, dtype=bool)
+    for path in paths(problem.train, 0):
+        train_losses[path.models], settled[path.models] = _train_losses(problem, path), path.settled
+    sums = []
+    for done, fold in enumerate(folds, 1):
+        sums.append(np.empty((fold.bundle[-1] + 1, size + 1)))
+        for path in paths(fold.train, done):
+            sums[-1][:, path.models] = bundle_losses(problem, fold, path.design, path.thetas)
+        guesses = np.tile(target.guess(problem.y[fold.train]), (len(fold.test), 1, 1))
+        sums[-1][:, -1] = np.bincount(
+            fold.bundle, target.losses(guesses, problem.y[fold.test])[:, 0]
+        )
+    losses = gather_losses(folds, sums)
+    return Study(problem, spec, powers, penalties, losses, train_losses, settled, notes)
+
+
+def _train_losses(problem: Problem, path: Path) -> Floats:
+    rows = problem.train
+    if path.factor is not None and not problem.target.log:
+        misses = path.factor[:, :-1] @ path.thetas[:, :, 0] - path.factor[:, -1:]
+        squares: Floats = (misses**2).sum(axis=0)
+        return squares / len(rows)
+    whole = Fold(rows, rows, np.zeros(len(rows), dtype=np.intp))
+    sums: Floats = bundle_losses(problem, whole, path.design, path.thetas)[0]
+    return sums / len(rows)
+
+
+def _grid(name: str, given: Iterable[Any], low: float, high: float, whole: bool = False) -> Any:
+    values = list(given)
+    if not values:
+        raise UserError(f"There is no {name} to compare. Give at least one.")
+    for value in values:
+        require_number(f"A {name}", value, low, high, whole)
+    return tuple(sorted({int(value) if whole else float(value) for value in values}))
+
+
+def _trim(
+    problem: Problem, spec: Spec, asked: Sequence[int] | None, penalties: int, fold_rows: int
+) -> tuple[tuple[int, ...], tuple[Note, ...]]:
+    """Asked-for degrees stop only at a stated limit; default ones also where they cannot help."""
+    target, m = problem.target, len(problem.train)
+    shape, k = outline(problem.values, problem.train, spec), target.family.outputs
+    degrees = asked or range(1, 1 + (TOP_CLASS_DEGREE if target.classes else TOP_DEGREE))
+    work = 0.0
+    for position, degree in enumerate(degrees):
+        terms = shape.terms(degree, spec.interactions)
+        reason = (passed := limit_passed(terms, m, k)) and f"would have {passed}"
+        if target.classes:  # every λ takes a few passes over the rows
+            work += (
+                penalties * (m * ((terms * k) ** 2 + 200 * k) + 3 * (terms * k) ** 3) / CLASS_WORK
+            )
+        else:
+            work += (m * degree * 100 + m * terms**2 / 4 + 15 * terms**3) / NUMBER_WORK
+        if not (reason or asked):
+            if terms == shape.terms(1, spec.interactions):
+                reason = "would add nothing, as no input is a number with more than two values"
+            elif terms + 1 >= fold_rows:
+                reason = f"would have {terms:,} terms, and a fold has only {fold_rows:,} rows"
+            elif work > (1 if degree > 2 else 4):
+                reason = f"would have {terms:,} terms on {m:,} rows, which is too slow to compare"
+        if reason and position:
+            note = Note(f"Degrees stop at {degrees[position - 1]}: degree {degree} {reason}.")
+            return tuple(degrees[:position]), (note,)
+    return tuple(degrees), ()

@@ -1,0 +1,178 @@
+"""A model as JSON: plain data with a version, checked on loading. It holds no rows and no code."""
+
+import json
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+from jsonschema import Draft202012Validator
+
+from fitsheet.errors import UserError
+from fitsheet.modeling import model_schema
+from fitsheet.modeling.design import Category, Design, limit_passed
+from fitsheet.modeling.features import OPERATIONS, Derived, Input, sources
+from fitsheet.modeling.model import Model, Record
+from fitsheet.modeling.ranges import Ranges
+from fitsheet.modeling.spec import Spec
+from fitsheet.modeling.target import Target
+from fitsheet.tables.table import Column
+from mlcore.descent import Descent
+from mlcore.polynomial import count_terms, higher_terms
+from mlcore.scaling import Summary
+from mlcore.types import Floats
+
+LARGEST_FILE = 40_000_000  # characters; a model at the limit on terms takes about 25 million
+_VALIDATOR = Draft202012Validator(model_schema.MODEL)
+
+
+def dump_model(model: Model) -> str:
+    errors = model.std_errors
+    document = {
+        "format": model_schema.FORMAT,
+        "version": model_schema.VERSION,
+        "spec": asdict(model.spec) | {"positive": model.positive},
+        "target": {"column": _column(model.target.column), "classes": model.target.classes},
+        "columns": {name: _column(column) for name, column in model.columns.items()},
+        "design": asdict(model.design),
+        "theta": model.theta,
+        "record": asdict(model.record),
+        "std_errors": None if errors is None else np.where(np.isnan(errors), None, errors),  # type: ignore[call-overload]
+        "withheld": model.withheld,
+        "ranges": model.ranges and asdict(model.ranges),
+    }
+    return json.dumps(document, default=lambda array: array.tolist(), allow_nan=False)
+
+
+def _column(column: Column) -> dict[str, Any]:
+    return {name: getattr(column, name) for name in model_schema.COLUMN["required"]}
+
+
+def load_model(text: str | bytes) -> Model:
+    """The model in `text`, as `Model.to_json` wrote it."""
+    if len(text) > LARGEST_FILE:
+        raise UserError("This file is too large to be a Fitsheet model. Choose a saved model.")
+    try:
+        document = json.loads(text, parse_constant=str)
+    except (ValueError, RecursionError):
+        document = None
+    if not isinstance(document, dict) or document.get("format") != model_schema.FORMAT:
+        raise UserError(
+            "This is not a Fitsheet model file. Choose the .json file that Fitsheet saved."
+        )
+    if isinstance(version := document.get("version"), int) and version > model_schema.VERSION:
+        raise UserError("This model was saved by a newer Fitsheet. Update Fitsheet to open it.")
+    try:
+        fault = next(_VALIDATOR.iter_errors(document), None)
+        _require(fault is None, str(fault.path[0]) if fault and fault.path else "layout")
+        return _build(document)
+    except RecursionError:
+        raise _damaged("layout") from None
+
+
+def _damaged(part: str) -> UserError:
+    return UserError(
+        f"This model file is damaged (in its {part}). Save the model again from Fitsheet."
+    )
+
+
+def _require(condition: object, part: str) -> None:
+    if not condition:
+        raise _damaged(part)
+
+
+def _array(
+    data: Any, shape: tuple[int, ...], part: str, least: float = -1e200, gaps: bool = False
+) -> Floats:
+    """A −1 in `shape` allows any length above zero."""
+    try:
+        array = np.array(data, dtype=float)
+    except (ValueError, TypeError, OverflowError):
+        raise _damaged(part) from None
+    _require(array.ndim == len(shape), part)
+    _require(
+        all(n == want or (want < 0 < n) for n, want in zip(array.shape, shape, strict=True)), part
+    )
+    _require((((array >= least) & (array <= 1e200)) | (gaps & np.isnan(array))).all(), part)
+    return array
+
+
+def _input(data: Any) -> Input:
+    return data if isinstance(data, str) else Derived(**data)
+
+
+def _spec(data: dict[str, Any]) -> Spec:
+    inputs, solver = tuple(map(_input, data["inputs"])), data["solver"]
+    built: dict[str, Any] = {"inputs": inputs, "solver": solver and Descent(**solver)}
+    return Spec(**data | built)
+
+
+def _build(document: dict[str, Any]) -> Model:
+    spec, classes = _spec(document["spec"]), tuple(document["target"]["classes"])
+    _require(len(classes) != 1, "target")
+    column = Column(**document["target"]["column"])
+    target = Target(spec.target, column, classes, spec.log_target and not classes, spec.above)
+    if classes and column.kind == "number" and spec.above is None:
+        _array(classes, (-1,), "target")
+    columns = {name: Column(**written) for name, written in document["columns"].items()}
+    k = target.family.outputs
+    design = _design(document["design"], spec, columns, k)
+    width, errors, ranges = design.width(), document["std_errors"], document["ranges"]
+    if errors is not None:
+        errors = _array(errors, (width, max(k - 1, 1)), "standard errors", 0, gaps=True)
+    if ranges is not None:
+        knots = _array(ranges["knots"], (-1,), "ranges")
+        _require((np.diff(knots) > 0).all() and not classes, "ranges")
+        spreads = _array(ranges["spreads"], knots.shape, "ranges", 0)
+        root = _array(ranges["root"], (width, -1), "ranges")
+        ranges = Ranges(**ranges | {"root": root, "knots": knots, "spreads": spreads})
+    theta, record = _array(document["theta"], (width, k), "weights"), Record(**document["record"])
+    return Model(spec, target, columns, design, theta, record, errors, document["withheld"], ranges)
+
+
+def _design(data: dict[str, Any], spec: Spec, columns: dict[str, Column], outputs: int) -> Design:
+    numeric = tuple(map(_input, data["numeric"]))
+    categories = tuple(
+        Category(
+            _input(entry["source"]),
+            tuple(entry["levels"]),
+            tuple(_array(entry["shares"], (len(entry["levels"]),), "categories", 0).tolist()),
+        )
+        for entry in data["categories"]
+    )
+    inputs = (*numeric, *(category.source for category in categories))
+    _require(
+        len(inputs) == len(spec.inputs or ()) and set(inputs) == set(spec.inputs or ()), "inputs"
+    )
+    _require(set(sources(*inputs)) == set(columns), "columns")
+    for item in inputs:
+        if isinstance(item, Derived):
+            operation = OPERATIONS[item.operation]
+            _require(
+                operation.takes == tuple(columns[name].kind for name in item.columns), "columns"
+            )
+            _require(bool(operation.levels) != (item in numeric), "inputs")
+        else:
+            _require((columns[item].kind == "category") != (item in numeric), "inputs")
+
+    n, powers = len(numeric), tuple(tuple(term) for term in data["powers"])
+    terms = n + sum(len(category.levels) - 1 for category in categories) + len(powers)
+    if passed := limit_passed(terms, 1, outputs):
+        raise UserError(f"This model has {passed}. Open it in Fitsheet on your own computer.")
+    # The terms must be the very ones that training gives, which rules out any that cannot be built.
+    two_valued = {index for index in range(n) if (index, index) not in powers}
+    _require(
+        count_terms(n, spec.degree, spec.interactions, len(two_valued)) == len(powers), "terms"
+    )
+    _require(list(powers) == higher_terms(n, spec.degree, spec.interactions, two_valued), "terms")
+    _require(all(type(index) is int for term in powers for index in term), "terms")
+    summary = {f.name: _array(data["summary"][f.name], (n,), "scaling") for f in fields(Summary)}
+    scaling = {
+        name: _array(data[name], (size,), "scaling", 1e-200 if "scale" in name else -1e200)
+        for name, size in (
+            ("power_centre", n),
+            ("power_scale", n),
+            ("centre", terms),
+            ("scale", terms),
+        )
+    }
+    return Design(numeric, Summary(**summary), categories, powers, **scaling)

@@ -1,0 +1,179 @@
+"""Which columns make safe inputs, why the others do not, and how each goes with the target."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from fitsheet.errors import UserError
+from fitsheet.limits import limits
+from fitsheet.modeling.design import MOST_LEVELS
+from fitsheet.modeling.features import Labels, Numbers, Values, table_values
+from fitsheet.modeling.identities import find_identity, find_repeats
+from fitsheet.modeling.target import Target
+from fitsheet.tables.table import Table
+from fitsheet.words import named, quoted
+from mlcore.metrics import auc
+from mlcore.types import Floats, Ints, Targets
+
+SAMPLE_ROWS = 3_000
+MOSTLY_BLANK = 0.7
+MOSTLY_DIFFERENT = 0.5  # text with more distinct values per row than this is names or notes
+STRONG = 0.7  # a counter this well correlated with the target may be a dose or a day number
+TOO_GOOD = 0.98
+_ID_NAME = re.compile(
+    r"(^|[\s_.-])(id|uid|pid|no|nr|number|key|index|idx)\.?$|^id[\s_.-]"
+    r"|^(#|row|rownames|row_?id|serial|unnamed.*)$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Advice:
+    suggested: bool
+    strength: float  # a correlation with the target, from 0 (none) to 1 (fixes it)
+    reason: str = ""  # why it is not suggested
+    too_good: bool = False
+    last_resort: bool = False  # may still serve where the table has nothing else
+
+
+def is_id_name(name: str) -> bool:
+    return bool(_ID_NAME.search(re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", name)))
+
+
+def advise(table: Table, target: Target, y: Targets, train: Ints) -> dict[str, Advice]:
+    """Advice for every column but the target, from training rows alone."""
+    rows = train
+    if len(train) > SAMPLE_ROWS:
+        rows = np.sort(np.random.default_rng(0).choice(train, SAMPLE_ROWS, replace=False))
+    truth = np.eye(len(target.classes))[y[rows]] if target.classes else y[rows, None]
+    advice, sample = {}, {}
+    for name in table.columns:
+        if name == target.name:
+            continue
+        try:
+            values = table_values(table, name)[name]
+        except UserError:
+            advice[name] = Advice(False, 0, "its numbers are too large to calculate with")
+            continue
+        sample[name] = values.take(rows)
+        if _distinct(sample[name]) < 2 and (distinct := _distinct(values.take(train))) < 2:
+            advice[name] = Advice(False, 0, "it never varies" if distinct else "it is empty")
+        else:
+            is_date = table.columns[name].kind == "date"
+            advice[name] = _judge(name, sample[name], truth, target, len(table.frame), is_date)
+
+    def numeric_inputs() -> dict[str, Floats]:
+        return {
+            name: values.array
+            for name, values in sample.items()
+            if advice[name].suggested and isinstance(values, Numbers)
+        }
+
+    if not target.classes and (culprits := find_identity(numeric_inputs(), y[rows])):
+        reason = (
+            f"it gives the answer away, as {quoted(target.name)} can be calculated exactly from "
+            f"{named(culprits)}"
+        )
+        for name in culprits:
+            advice[name] = Advice(False, advice[name].strength, reason, last_resort=True)
+    for name, others in find_repeats(numeric_inputs()).items():
+        reason = f"it is redundant, as it can be calculated from {named(others)}"
+        advice[name] = Advice(False, advice[name].strength, reason)
+    if not any(entry.suggested for entry in advice.values()):
+        for name, entry in advice.items():
+            advice[name] = Advice(True, entry.strength) if entry.last_resort else entry
+    return _within_limits(advice, sample, len(train), target.family.outputs)
+
+
+def _judge(
+    name: str, values: Values, truth: Floats, target: Target, table_rows: int, is_date: bool
+) -> Advice:
+    present = np.arange(len(truth)) if values.blank is None else np.flatnonzero(~values.blank)
+    values, truth, mostly_blank = (
+        values.take(present),
+        truth[present],
+        1 - len(present) / len(truth),
+    )
+    m, distinct, link = len(present), _distinct(values), strength(values, truth)
+    reason, last_resort = "", True
+    if isinstance(values, Labels):
+        if distinct > MOSTLY_DIFFERENT * m and (distinct > 10 or distinct == m):
+            reason, last_resort = (
+                "it looks like an identifier or free text: most values differ",
+                False,
+            )
+        elif link > 1 - 1e-9 and distinct == len(target.classes) and m >= 10:
+            reason = f"it gives the answer away, being {quoted(target.name)} under other names"
+    elif not is_date and m and (values.array == np.round(values.array)).all():
+        low, high = values.array.min(), values.array.max()
+        unique = distinct == m and m >= 8
+        if is_id_name(name) and distinct > 0.3 * m:
+            reason = "it looks like an identifier"
+        elif unique and low >= 0 and high <= table_rows + 1 and (target.classes or link < STRONG):
+            reason = "it looks like a row counter"
+        elif unique and m >= 30 and low >= 1e5 and len(str(low)) == len(str(high)) and link < 0.1:
+            reason = "it looks like an identifier"
+    if not reason and mostly_blank > MOSTLY_BLANK and link < STRONG:
+        reason = "it is mostly blank"
+    if reason:
+        return Advice(False, link, reason, last_resort=last_resort)
+    too_good = link > TOO_GOOD
+    if len(target.classes) == 2 and isinstance(values, Numbers):
+        too_good |= abs(auc(truth[:, 1] > 0, values.array) - 0.5) > 0.499
+    return Advice(True, link, too_good=too_good and m >= 20)
+
+
+def strength(values: Values, truth: Floats) -> float:
+    """The root of the share of the target's variance that this column alone accounts for."""
+    m = len(truth)
+    if m < 3 or not (total := float(((truth := truth - truth.mean(axis=0)) ** 2).sum())):
+        return 0.0
+    if isinstance(values, Labels):
+        _, level, sizes = np.unique(values.codes, return_inverse=True, return_counts=True)
+        sums = np.array([np.bincount(level, column) for column in truth.T])
+        # Adjusted for the number of levels, since a level for each row would explain anything.
+        unexplained = (1 - (sums**2 / sizes).sum() / total) * (m - 1) / max(m - len(sizes), 1e-300)
+        return float(np.sqrt(np.clip(1 - unexplained, 0, 1))) if len(sizes) < m else 0.0
+    # A line in the values, or a parabola in their ranks: the second sees bends and ignores outliers.
+    ranks = pd.Series(values.array).rank().to_numpy() / m - 0.5
+    bases = [values.array[:, None], np.column_stack([ranks, ranks**2])][: 1 if m < 20 else 2]
+    explained = 0.0
+    for basis in bases:
+        centred = basis - basis.mean(axis=0)
+        explained = max(explained, ((centred @ np.linalg.lstsq(centred, truth)[0]) ** 2).sum())
+    return float(np.sqrt(min(explained / total, 1)))
+
+
+def _distinct(values: Values) -> int:
+    found = values.codes if isinstance(values, Labels) else values.array
+    return len(pd.unique(found if values.blank is None else found[~values.blank]))
+
+
+def _within_limits(
+    advice: dict[str, Advice], sample: dict[str, Values], rows: int, outputs: int
+) -> dict[str, Advice]:
+    most = limits()
+    room = min(most.terms, most.weights // outputs, most.matrix_cells // rows)
+    for name in sorted(advice, key=lambda name: -advice[name].strength):
+        if advice[name].suggested:
+            values = sample[name]
+            terms = min(len(values.names), MOST_LEVELS) if isinstance(values, Labels) else 1
+            if terms <= room:
+                room -= terms
+            else:
+                reason = "stronger columns already fill the limit on terms"
+                advice[name] = replace(advice[name], suggested=False, reason=reason)
+    return advice
+
+
+def copy_marks(table: Table) -> Ints | None:
+    """A number for each row, equal for rows that repeat; None where repeats come by chance."""
+    frame = table.frame[[name for name in table.columns if not is_id_name(name)]]
+    combinations = np.log(np.maximum(frame.iloc[:SAMPLE_ROWS].nunique().to_numpy(float), 1)).sum()
+    # m rows make about m²/2 pairs, so chance repeats need far more combinations than that.
+    if frame.shape[1] < 3 or combinations < np.log(1_000.0 * len(frame) ** 2):
+        return None
+    marks: Ints = pd.util.hash_pandas_object(frame, index=False).to_numpy()
+    return marks

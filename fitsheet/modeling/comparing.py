@@ -87,6 +87,13 @@ class Study:
         return replace(self.spec, degree=self.degrees[d], lam=lam, solver=None)
 
     @cached_property
+    def beats_guessing(self) -> bool:
+        """Whether the recommended model's gain over guessing is more than luck would give."""
+        best = self.position(self.best.degree, self.best.lam)
+        gain, error = (figures[-1] for figures in self.losses.excess_over(best))
+        return bool(gain > 2 * error or gain > 0.95 * self.losses.means[-1])
+
+    @cached_property
     def run(self) -> Run:
         """The recommended model, trained on the training rows and scored on the held-out ones."""
         return run_problem(self.problem, self.best)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from fitsheet.notes import Answer, Level, Note
 from fitsheet.tables.cells import Positions
 from fitsheet.tables.grid import rows_named
-from fitsheet.tables.header import Outline
+from fitsheet.tables.outline import Outline
 from fitsheet.tables.survey import role_of
 from fitsheet.words import named
 

@@ -14,6 +14,7 @@ Mask = NDArray[np.bool_]
 Positions = NDArray[np.integer[Any]]
 
 DIGITS_TO_NINES = bytes.maketrans(b"012345678", b"999999999")
+FULL_WIDTH = dict(zip("０１２３４５６７８９．，－＋％／：", "0123456789.,-+%/:", strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +89,14 @@ class Cells:
         fractions = pa.array(self.stored, mask=whole | np.isnan(self.stored))
         return pc.coalesce(integers.cast(pa.string()), fractions.cast(pa.string()), self.text)
 
+    def narrowed(self) -> "Cells":
+        """With the full-width digits of East Asian keyboards made plain."""
+        text = self.text
+        if self.encoded()[0].max(initial=0) >= 0xEF:  # their first byte
+            for wide, plain in FULL_WIDTH.items():
+                text = pc.replace_substring(text, wide, plain)
+        return Cells(text, self.stored)
+
     def texts(self, positions: Positions | Sequence[int]) -> list[str]:
         return list(self.rearranged(np.asarray(positions, np.int64)).written().to_pylist())
 
@@ -104,12 +113,8 @@ class Cells:
             leads[edges] = True
             nines[leads[:-1] & (content == ord("0"))] = ord("0")
         shaped = pa.StringArray.from_buffers(len(self), pa.py_buffer(edges), pa.py_buffer(nines))
-        return distinct(shaped)
-
-
-def distinct(text: pa.StringArray) -> tuple[list[str], Positions]:
-    encoded = text.dictionary_encode()
-    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+        encoded = shaped.dictionary_encode()
+        return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
 def is_run(positions: Positions) -> bool:

@@ -7,13 +7,13 @@ from typing import Generic
 import numpy as np
 
 from fitsheet.notes import Answer, Note
-from fitsheet.tables.dates import Moments
+from fitsheet.tables.dates import Dates, Moments
 from fitsheet.tables.options import Options, Value, for_column
 from fitsheet.tables.survey import Survey
 from fitsheet.tables.table import Column, DateOrder, DecimalMark
 from fitsheet.words import named, quoted
 
-ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+ORDER_WORDS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 @dataclass(frozen=True)
@@ -53,15 +53,15 @@ def date_orders(
     settled = _settled(surveys, options.date_order, Survey.settled_order)
     orderable = [s for s in surveys if s.kind == "date" and s.dates.orderable.any()]
     notes = [
-        Note(f"Dates in {named(names)} were read with the {words}.")
-        for order, words in ORDER_WORDS.items()
+        _order_taken(names, order)
+        for order in ORDER_WORDS
         if (names := [s.name for s in orderable if settled[s.name] == order])
     ]
     guessed: dict[str, DateOrder] = {}
     for group, column in _undecided(surveys, orderable, settled):
-        guess = _likelier_order(group[0], decimal_comma)
+        guess = _likelier_order(group[0].dates, decimal_comma)
         guessed |= dict.fromkeys((survey.name for survey in group), guess)
-        notes += _order_question(group, guess, column)
+        notes.append(_order_note(group, guess, column))
     for survey in orderable:
         valid = [~np.isnat(survey.dates.in_order(order)) for order in ("dmy", "mdy")]
         mixed = (valid[0] & ~valid[1]).any() and (valid[1] & ~valid[0]).any()
@@ -112,7 +112,8 @@ def _decimal_notes(
             survey.name
             for survey in guesses
             if settled[survey.name] == mark
-            and set(signs) & set("".join(s.body for s in survey.numerals.spellings))
+            and set(signs)
+            & set("".join(s.body for s in survey.numerals.spellings if mark in s.decimals))
         ]
         if names:
             yield Note(f"Numbers in {named(names)} were read with {words}.")
@@ -141,30 +142,40 @@ def _thousands_mark(survey: Survey) -> str | None:
     return "." if hundreds > bare / 2 and small > numerals.count(lambda s: s.is_open) / 2 else None
 
 
-def _likelier_order(survey: Survey, decimal_comma: bool) -> DateOrder:
-    """Firsts of the month beat days of January; else months come first only beside slashes."""
-    orders: tuple[DateOrder, ...] = ("dmy", "mdy")
-    for order in orders:
-        moments = survey.dates.in_order(order)
-        days = np.unique(moments[~np.isnat(moments)].astype("M8[D]"))
-        if len(days) > 2 and (days == days.astype("M8[M]")).all():
-            return order
-    slashed = any("/" in shape for shape in survey.dates.shapes)
-    return "mdy" if slashed and not decimal_comma else "dmy"
+def _likelier_order(dates: Dates, decimal_comma: bool) -> DateOrder:
+    orders = dates.likely_orders()
+    if dates.distinct(orders[0], "D") > 2:
+        for order in orders:  # firsts of the month
+            moments = dates.in_order(order)[dates.orderable].astype("M8[D]")
+            if not (moments > moments.astype("M8[M]")).any():
+                return order
+        months = {order: dates.distinct(order, "M") for order in orders}
+        closest, runner_up = sorted(orders, key=months.__getitem__)[:2]
+        if 2 * months[closest] < months[runner_up] and not dates.is_dotted():
+            return closest  # a run of days, and not the same day of scattered months
+    slashed = any("/" in shape for shape in dates.shapes)
+    return "mdy" if "mdy" in orders and slashed and not decimal_comma else orders[0]
 
 
-def _order_question(group: Sequence[Survey], guess: DateOrder, column: str | None) -> list[Note]:
-    orders: tuple[DateOrder, ...] = (guess, "mdy" if guess == "dmy" else "dmy")
+def _order_note(group: Sequence[Survey], guess: DateOrder, column: str | None) -> Note:
     for survey in group:
-        taken, other = (survey.dates.in_order(order) for order in orders)
-        if len(differing := np.flatnonzero((taken < other) | (taken > other))[:1]):
+        dates = survey.dates
+        orders = [guess, *(order for order in dates.likely_orders() if order != guess)]
+        if guess == "dmy" and dates.is_dotted():  # nobody writes the month first with dots
+            orders = [order for order in orders if order != "mdy"]
+        readings = np.array([dates.in_order(order) for order in orders])
+        if len(differing := np.flatnonzero(readings.min(axis=0) < readings.max(axis=0))[:1]):
             answers = [
                 Answer(f"{_day(moments[differing])} ({ORDER_WORDS[o]})", "date_order", o, column)
-                for o, moments in zip(orders, (taken, other), strict=True)
+                for o, moments in zip(orders, readings, strict=True)
             ]
             cell = survey.cells.texts(differing)[0]
-            return [_question(group, f"dates such as {quoted(cell)}", answers)]
-    return []
+            return _question(group, f"dates such as {quoted(cell)}", answers)
+    return _order_taken([survey.name for survey in group], guess)
+
+
+def _order_taken(names: Sequence[str], order: DateOrder) -> Note:
+    return Note(f"Dates in {named(names)} were read with the {ORDER_WORDS[order]}.")
 
 
 def _day(moments: Moments) -> str:

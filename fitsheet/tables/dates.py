@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,7 +103,7 @@ def date_spelling(shape: str) -> DateSpelling | None:
 
 class Dates:
     def __init__(self, cells: Cells) -> None:
-        self.cells = cells
+        self.cells = cells = cells.narrowed()
         shapes, self.codes = cells.shapes(keep_leading_zeros=False)
         self.shapes = shapes
         self.spellings = {
@@ -127,20 +128,31 @@ class Dates:
         return self._moments[order]
 
     def fitting_orders(self) -> list[DateOrder]:
-        """The orders that make most cells real dates. Year first must beat the others outright."""
+        """The orders that make the most cells real dates."""
         if not self.orderable.any():
             return []
-        orders: list[DateOrder] = ["dmy", "mdy", "ymd"]
-        fits = {order: int((~np.isnat(self.in_order(order))).sum()) for order in orders}
-        return [order for order in orders[:2] if fits[order] == max(fits.values())] or ["ymd"]
+        orders: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
+        short = any(s.digits("year") == s.digits("first") == 2 for s in self.spellings.values())
+        fits = {order: (~np.isnat(self.in_order(order))).sum() for order in orders[: 2 + short]}
+        return [order for order in fits if fits[order] == max(fits.values())]
+
+    def likely_orders(self) -> list[DateOrder]:
+        """Year first is rare, so on a tie it counts only where it gives the fewest years."""
+        orders = self.fitting_orders()
+        if "ymd" in orders[1:] and self.distinct("ymd", "Y") >= self.distinct(orders[0], "Y"):
+            orders.remove("ymd")
+        return orders
 
     def settled_order(self) -> DateOrder | None:
-        orders = self.fitting_orders()
-        if len(orders) == 2 and all(
-            s.dotted for s in self.spellings.values() if "first" in s.spans
-        ):
-            return "dmy"  # nobody writes the month first with dots
+        orders = self.likely_orders()
         return orders[0] if len(orders) == 1 else None
+
+    def distinct(self, order: DateOrder, unit: Literal["Y", "M", "D"]) -> int:
+        moments = self.in_order(order)[self.orderable]
+        return len(np.unique(moments[~np.isnat(moments)].astype(f"M8[{unit}]")))
+
+    def is_dotted(self) -> bool:
+        return all(s.dotted for s in self.spellings.values() if "first" in s.spans)
 
     def values(self, order: DateOrder | None) -> tuple[Moments, Mask]:
         """Each cell's moment, and which cells could not be read. Numbers count as Excel's days."""

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from fitsheet.tables.cells import Cells, Positions
 from fitsheet.tables.dialect import find_separator, mend_quotes, records, spaces_to_tabs
 from fitsheet.tables.grid import Grid, check_cells, check_columns, rows_named
 from fitsheet.tables.options import SEPARATORS
+from fitsheet.tables.spellings import spelling
 from fitsheet.tables.table import Reading
 
 SAMPLE_BYTES = 2**16
@@ -32,6 +34,25 @@ def delimited_grid(content: bytes, separator: str | None, encoding: str) -> Grid
             "The text could not be split into rows and columns: a line or a cell is far too long. "
             "Check the separator, or open the file in Excel and save it as .xlsx."
         ) from None
+
+
+def with_lines_split(grid: Grid) -> Grid:
+    """A CSV that Excel opened with the wrong separator, and saved, has whole lines in column A."""
+    if len(grid.columns) != 1:
+        return grid
+    (cells,) = grid.columns.values()
+    lines = cells.texts(np.flatnonzero(cells.filled())[:100])
+    if len(lines) < 2 or spelling(lines[0]).role != "text" or max(map(len, lines)) > SAMPLE_BYTES:
+        return grid
+    for separator in "\t;,":
+        widths = {len(records(" ".join(line.splitlines()), separator)[0]) for line in lines}
+        if len(widths) == 1 and widths != {1} and separator + " " not in lines[0]:
+            content = "\n".join(cells.written().to_pylist()).replace("\r", "").encode()
+            inner = delimited_grid(content, separator, "utf-8")
+            word = SEPARATORS[separator].lower()
+            note = Note(f"Each row was one long cell, and was split at every {word}.")
+            return replace(inner, reading=grid.reading, notes=(*grid.notes, note, *inner.notes))
+    return grid
 
 
 def _grid(content: bytes, separator: str | None, encoding: str) -> Grid:

@@ -36,6 +36,8 @@ def find_separator(sample: str) -> tuple[str, list[Note]]:
         text = f"Each line, such as {quoted(lines[1])}, was read as one number. Is that right?"
         return "", [Note(text, "question", answers)]
     present = [mark for mark in ",;\t|" if sum(mark in line for line in lines) > len(lines) / 4]
+    if present == [","] and "," not in lines[0] and not re.search(r",\S|\d", "".join(lines[1:])):
+        return "", []  # one column of names such as Lee, Ann
     if _is_spaced(lines, present):
         return " ", []
     if len(present) < 2:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from fitsheet.errors import UserError
 from fitsheet.tables.cells import Cells
 from fitsheet.tables.columns import read_as, texts_by_row, typed_table
-from fitsheet.tables.header import unique_names
+from fitsheet.tables.names import unique_names
 from fitsheet.tables.options import Options
 from fitsheet.tables.sheet_process import split_cells
 from fitsheet.tables.survey import surveyed
@@ -59,13 +59,15 @@ def conform(table: Table, name: str, like: Column) -> tuple[pd.Series, Mapping[A
         return series, {}
     source = source or Source(_cells(series))
     survey = surveyed(name, source.cells, like.kind)
-    chosen = {s: True for s in ("dash_is_zero", "keep_bounds") if getattr(own, s)}
+    chosen: dict[str, Any] = {s: True for s in ("dash_is_zero", "keep_bounds") if getattr(own, s)}
     settled: dict[str, Any] = {
         "decimal": source.decimal or survey.settled_decimal() or like.decimal or own.decimal,
         "date_order": (
             source.date_order or survey.settled_order() or like.date_order or own.date_order
         ),
     }
+    if like.date_order == "ymd" and "ymd" in survey.dates.fitting_orders():
+        settled["date_order"] = "ymd"  # 21/04/25 rules out month first, but not year first
     values, strays = read_as(survey, replace(like, **settled, **chosen))
     unreadable = texts_by_row(source.cells, strays, series.index)
     return pd.Series(values, index=series.index, name=name), unreadable
@@ -111,7 +113,7 @@ def _category(values: Any) -> Any:
     places, categories = pd.Index(labels, dtype="str").factorize()
     recoded = np.full(len(used) + 1, -1)
     recoded[np.flatnonzero(used)] = places
-    return pd.Categorical.from_codes(recoded[values.codes], categories, validate=False)
+    return pd.Categorical.from_codes(recoded[values.codes], pd.Index(categories), validate=False)
 
 
 def _cells(series: pd.Series) -> Cells:

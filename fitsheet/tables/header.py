@@ -1,92 +1,20 @@
-"""Finding the rows that name a table's columns, and making names of them."""
+"""Finding the rows that name a table's columns."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from fitsheet.notes import Answer, Note
-from fitsheet.tables.cells import Positions
-from fitsheet.tables.grid import Grid, column_letters, rows_named
-from fitsheet.tables.labels import tidy
+from fitsheet.tables.grid import rows_named
+from fitsheet.tables.outline import SEARCHED_ROWS, Outline, Row
 from fitsheet.tables.spellings import UNITS, spelling
 from fitsheet.tables.survey import role_of
 from fitsheet.words import named
 
-SEARCHED_ROWS = 400
 MOST_GUESSED_ROWS = 3
-VALUES = ("number", "date")
 YEAR = re.compile(r"(?:1[89]|20)\d\d")
 UNIT_CELL = re.compile(r"[(\[].*[)\]]|[%$€£]|\w+/\w+")
-Row = Sequence[str]
-
-
-class Outline:
-    """What a sheet's rows are like, so that a row of another kind stands out."""
-
-    def __init__(self, grid: Grid) -> None:
-        self.grid = grid
-        self.filled = sum((cells.filled() for cells in grid.columns.values()), np.int32(0))
-        self.used: Positions = np.flatnonzero(self.filled)
-        self._rows: dict[int, Row] = {}
-        near = self.used[: 2 * SEARCHED_ROWS]
-        self.width = int(np.sort(self.filled[near])[len(near) * 3 // 4])
-        wide = near[self.filled[near] > self.width / 2]
-        later = wide[max(1, len(wide) // 4) :] if len(wide) > 1 else near[1:]
-        self.sampled = later[:: max(1, len(later) // 12)].tolist()
-        self.load([*near[:6].tolist(), *self.sampled, *self.used[-3:].tolist()])
-
-    def load(self, positions: Sequence[int]) -> None:
-        if wanted := [at for at in positions if at not in self._rows]:
-            self._rows |= zip(wanted, self.grid.rows(wanted), strict=True)
-
-    def row(self, position: int) -> Row:
-        if position not in self._rows:
-            self.load(range(position, min(position + 8, len(self.filled))))
-        return self._rows[position]
-
-    @cached_property
-    def valued(self) -> dict[int, str]:
-        """For each column of numbers or dates, by its place in a row, which of the two it holds."""
-        found = {}
-        for place, cells in enumerate(zip(*map(self.row, self.sampled), strict=True)):
-            roles = Counter(map(role_of, cells))
-            if roles["number"] + roles["date"] >= max(1, roles["text"]):
-                found[place] = max(VALUES, key=roles.__getitem__)
-        return found
-
-    def count_values(self, position: int) -> tuple[int, int]:
-        """How many of a row's cells in the valued columns fit there, and how many are words."""
-        row = self.row(position)
-        fitting = words = 0
-        for place, kind in self.valued.items():
-            role = "text" if row[place] in ("x", "X") else role_of(row[place])
-            if role == kind or (role == "number" and kind == "date"):
-                fitting += 1
-            elif role in ("text", "date"):
-                words += 1
-        return fitting, words
-
-    def is_wide(self, position: int) -> bool:
-        return bool(self.filled[position] > self.width / 2)
-
-    def is_heading(self, position: int) -> bool:
-        fitting, words = self.count_values(position)
-        enough = self.filled[position] >= min(2, self.width) or not self.row(position)[0]
-        return bool(enough) and words >= max(1, len(self.valued) / 2) and words > fitting
-
-    def recurs(self, position: int) -> list[bool]:
-        """For each word in a row, whether another row has it in the same column."""
-        row = self.row(position)
-        others = [other for other in map(self.row, self.sampled) if other != row]
-        return [
-            any(other[place] == cell for other in others)
-            for place, cell in enumerate(row)
-            if role_of(cell) == "text"
-        ]
 
 
 @dataclass(frozen=True)
@@ -102,7 +30,10 @@ def find_header(outline: Outline) -> Header:
     if first_data is None:
         return _header_of_words(outline, searched, wide[0])
     above = [at for at in searched if at < first_data]
-    last = next((at for at in reversed(above) if outline.is_heading(at)), None)
+    headings = [at for at in above if outline.is_heading(at)]
+    last = next(
+        (at for at in reversed(headings) if not _is_wordy_data(outline, at, headings)), None
+    )
     if last is None:
         last = next((at for at in above if outline.is_wide(at) and _has_words(outline, at)), None)
     complete = last is not None and last + 1 == first_data and _is_complete(outline.row(last))
@@ -113,6 +44,19 @@ def find_header(outline: Outline) -> Header:
     if last + 1 in above and _is_units(outline.row(last + 1)):
         last += 1
     return _header_ending_at(outline, last)
+
+
+def _is_wordy_data(outline: Outline, position: int, headings: list[int]) -> bool:
+    """A row with words such as "pending" for its numbers, under a row that is a proper header."""
+    if position == headings[0] or not _is_complete(outline.row(headings[0])):
+        return False
+    row = outline.row(position)
+    words = [row[place] for place in outline.valued if row[place]]
+    others = [outline.row(at) for at in headings if at != position]
+    echoes = sum(any(row[at] and row[at] == other[at] for at in outline.valued) for other in others)
+    alike = len(set(words)) == 1 < len(words) and not _is_units(words)
+    is_alike_below_header = alike and all(row) and position - 1 == headings[0]
+    return is_alike_below_header or echoes > 0 or any(outline.recurs(position))
 
 
 def _has_words(outline: Outline, position: int) -> bool:
@@ -203,19 +147,33 @@ def _doubtful(outline: Outline, position: int, is_header: bool) -> Header:
     return Header(range(position, position + is_header), (Note(text, "question", tuple(answers)),))
 
 
+def _doubtful_title(outline: Outline, taken: int, above: int) -> Header:
+    """The rows above the header are as full as it is, so the first of them may be the header."""
+    while above > 0 and outline.filled[above - 1] == outline.filled[taken]:
+        above -= 1
+    answers = tuple(
+        Answer(f"Row {at + 1}: {named(filter(None, outline.row(at)), 4)}", "header_row", at + 1)
+        for at in (taken, above)
+    )
+    text = f"The column names were taken from row {taken + 1}. Is that right?"
+    return Header(range(taken, taken + 1), (Note(text, "question", answers),))
+
+
 def _header_ending_at(outline: Outline, last: int) -> Header:
     first = last
     while first > 0 and _belongs_above(outline, first - 1):
         first -= 1
         if last - first == MOST_GUESSED_ROWS:  # a list of settings, and not a header
-            return Header(range(last, last + 1))
+            return _doubtful_title(outline, last, first)
     if first == last:
+        if last > 0 and len(outline.row(last)) == 1 and outline.is_heading(last - 1):
+            return _doubtful_title(outline, last, last - 1)
         return Header(range(last, last + 1))
     lower = outline.row(last)
     if not _is_complete(outline.row(first)):
         text = f"The names in {rows_named(list(range(first, last + 1)))} were joined."
         return Header(range(first, last + 1), (Note(text),))
-    if not _is_units(lower) and (any(outline.recurs(last)) or len(outline.valued) == 1):
+    if not _is_units(lower) and len(outline.valued) == 1:
         return Header(range(first, first + 1))  # a first row of data with words for numbers
     answers = (
         Answer("Part of the column names", "header_rows", last + 1 - first),
@@ -250,32 +208,3 @@ def _belongs_above(outline: Outline, position: int) -> bool:
     repeats = len(set(filter(None, lower))) < len(list(filter(None, lower)))
     is_merged = any(top == position for (top, _), _ in outline.grid.merges)
     return len(cells) > 1 and (fills_a_gap or repeats or is_merged or _is_units(lower))
-
-
-def header_names(outline: Outline, rows: range) -> list[str]:
-    """Each column's name as written. A group's name is carried over the blanks to its right."""
-    parts: list[list[str]] = [[] for _ in outline.grid.columns]
-    for position in rows:
-        carried = ""
-        for place, cell in enumerate(outline.row(position)):
-            has_lower = position != rows[-1] and outline.row(rows[-1])[place]
-            carried = tidy(cell) or (carried if has_lower else "")
-            if carried and carried not in parts[place]:
-                parts[place].append(carried)
-    return [" ".join(words) for words in parts]
-
-
-def unique_names(names: Sequence[str], positions: Sequence[int] = ()) -> list[str]:
-    """Blank names become "Column C", and repeated ones "price (2)"."""
-    taken = set(names)
-    if len(taken) == len(names) and "" not in taken:
-        return list(names)
-    unique: dict[str, None] = {}
-    for name, position in zip(names, positions or range(len(names)), strict=True):
-        stem = candidate = name or f"Column {column_letters(position)}"
-        copy = 1
-        while candidate in unique or (candidate != name and candidate in taken):
-            copy += 1
-            candidate = f"{stem} ({copy})"
-        unique[candidate] = None
-    return list(unique)

@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from fitsheet.tables.cells import Cells, Mask, distinct
+from fitsheet.tables.cells import Cells, Mask, Positions
 from fitsheet.tables.spellings import BLANK_LABELS
 from fitsheet.tables.table import Column
 
@@ -21,6 +24,10 @@ TERSE_YES_NO = {"1": "yes", "t": "yes", "0": "no", "f": "no"}
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\xad\x00"))
 DECIMAL = re.compile(r"-?\d+\.\d+")
 WHOLE = re.compile(r'(-?\d+)\.0+|="(.*)"')  # 1.0, or Excel's way of guarding zeros: ="007"
+NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+IRREGULAR = r"[^ -~]|^ | $|  |^=|\.\d*0$"  # text that lowering its case does not make a key
+MOST_ANSWERS = 50
+MERGES_SHOWN = 5
 
 
 def label_key(text: str) -> str:
@@ -44,65 +51,89 @@ def _spelling_key(text: str) -> str:
 class Levels:
     values: "pd.Categorical[str]"
     blanked: Mask  # cells such as "N/A"
-    merged: dict[str, list[str]]  # each level that had several spellings
+    merged: dict[str, list[str]]  # some of the levels that had several spellings
+    merges: int  # how many such levels there are
 
 
 class Labels:
+    """The work is on distinct texts, and stays in Arrow for the plain ones: names may be many."""
+
     def __init__(self, cells: Cells) -> None:
-        self.texts, self.codes = distinct(cells.written())
-        self.labels = [tidy(text) for text in self.texts]
+        encoded = cells.written().dictionary_encode()
+        self.texts, self.codes = encoded.dictionary, encoded.indices.to_numpy()
+        self.irregular = pc.match_substring_regex(self.texts, IRREGULAR)
+        self.labels = self._amended(self.texts, self.texts, _plain_label)
+
+    def _amended(self, plain: Any, source: Any, rule: Callable[[str], str]) -> Any:
+        if not self.irregular.true_count:
+            return plain
+        amended = [rule(text) for text in source.filter(self.irregular).to_pylist()]
+        return pc.replace_with_mask(plain, self.irregular, pa.array(amended, pa.string()))
 
     def na_is_label(self) -> bool:
         """NA is a code where it stands among others like it, such as EU."""
-        if "NA" not in self.labels:
+        if self.labels.index("NA").as_py() < 0:
             return False
-        others = set(self.labels) - BLANK_LABELS - {"", "NO", "OK"}
+        others = set(self.labels.to_pylist()) - BLANK_LABELS - {"", "NO", "OK"}
         all_codes = all(label.isupper() and len(label) <= 5 for label in others)
         return all_codes and (any(len(label) == 2 for label in others) or "EMEA" in others)
 
     def code_digits(self) -> int:
-        lengths = {len(label) if label.isdigit() else 0 for label in self.labels if label}
-        padded = len(lengths) == 1 and any(label.startswith("0") for label in self.labels)
-        return max(lengths) if padded and max(lengths) > 1 else 0
+        codes = self.labels.filter(pc.ascii_is_decimal(self.labels))
+        lengths = pc.binary_length(codes).unique().to_pylist()
+        padded = len(lengths) == 1 and pc.starts_with(codes, "0").true_count
+        return int(lengths[0]) if padded and lengths[0] > 1 else 0
 
     def values(self, like: Column) -> Levels:
         blanks = BLANK_LABELS - {"NA"} if like.na_is_label else BLANK_LABELS
-        labels = ["" if label in blanks else _as_code(label, like) for label in self.labels]
-        keys = _merging_keys(labels)
-        counts = np.bincount(self.codes, minlength=len(labels))
-        chosen: dict[str, str] = {}
-        merged: defaultdict[str, list[str]] = defaultdict(list)
-        first: dict[str, int] = {}
-        for code in np.argsort(-counts, kind="stable").tolist():  # the commonest spelling wins
-            if (key := keys[code]) in chosen:
-                spellings = merged[chosen[key]]
-                spellings += [self.texts[c] for c in ([code] if spellings else [first[key], code])]
-            elif key:
-                chosen[key], first[key] = labels[code], code
-        ordered = sorted(chosen, key=chosen.__getitem__)
-        if all(DECIMAL.fullmatch(key) or DECIMAL.fullmatch(f"{key}.0") for key in ordered):
-            ordered.sort(key=float)
-        place = {key: index for index, key in enumerate(ordered)}
-        recoded = np.array([place.get(key, -1) for key in keys], np.int32)
-        categories = pd.Index([chosen[key] for key in ordered], dtype="str")
-        values = pd.Categorical.from_codes(recoded[self.codes], categories, validate=False)
-        blanked = np.array([label in blanks for label in self.labels], bool)[self.codes]
-        return Levels(values, blanked, dict(merged))
+        is_blank = pc.is_in(self.labels, pa.array(list(blanks), pa.string()))
+        labels = pc.if_else(is_blank, "", self.labels)
+        if like.code_digits:
+            padded = pc.ascii_lpad(labels, like.code_digits, "0")
+            labels = pc.if_else(pc.ascii_is_decimal(labels), padded, labels)
+        keys = _joining_answers(self._amended(pc.ascii_lower(labels), labels, _spelling_key))
+        groups = keys.dictionary_encode().indices.to_numpy()
+        # The commonest spelling speaks for its group.
+        by_count = np.argsort(-np.bincount(self.codes, minlength=len(groups)), kind="stable")
+        _, firsts, sizes = np.unique(groups[by_count], return_index=True, return_counts=True)
+        names = labels.take(by_count[firsts])
+        is_named = Cells(names).has_text()
+        order = _sorting(names)
+        order = order[is_named[order]]
+        places = np.full(len(names), -1, np.int32)
+        places[order] = np.arange(len(order))
+        categories = pd.Index(pd.array(names.take(order), dtype="str"))
+        values = pd.Categorical.from_codes(places[groups][self.codes], categories, validate=False)
+        joined = np.flatnonzero((sizes > 1) & is_named)
+        merged = {
+            names[group].as_py(): self.texts.filter(groups == group).to_pylist()
+            for group in joined[:MERGES_SHOWN]
+        }
+        blanked = is_blank.to_numpy(zero_copy_only=False)[self.codes]
+        return Levels(values, blanked, merged, len(joined))
 
 
-def _as_code(label: str, like: Column) -> str:
-    if label[-1:] in '0"' and (whole := WHOLE.fullmatch(label)):
-        label = whole[1] or whole[2]
-    return label.zfill(like.code_digits) if like.code_digits and label.isdigit() else label
+def _plain_label(text: str) -> str:
+    label = tidy(text)
+    whole = WHOLE.fullmatch(label)
+    return whole[1] or whole[2] if whole else label
 
 
-def _merging_keys(labels: list[str]) -> list[str]:
-    keys = [_spelling_key(label) for label in labels]
+def _sorting(names: pa.StringArray) -> Positions:
+    """Alphabetical, except that 2 comes before 10."""
+    if len(names) < 10_000 and all(NUMERAL.fullmatch(name or "0") for name in names.to_pylist()):
+        return np.argsort([float(name or "0") for name in names.to_pylist()], kind="stable")
+    return np.asarray(pc.sort_indices(names).to_numpy(), np.intp)
+
+
+def _joining_answers(keys: pa.StringArray) -> pa.StringArray:
+    """In a column of yeses and noes, all the spellings of each share a key."""
+    if len(keys) > MOST_ANSWERS:
+        return keys
+    texts = keys.to_pylist()
+    words = set(texts) - {""}
     answers = YES_NO | TERSE_YES_NO
-    if all(key in answers or not key for key in keys):
-        meant = {YES_NO[key] for key in keys if key in YES_NO}
-        if len(meant) == 2 or not TERSE_YES_NO.keys() & set(keys):
-            return [answers.get(key, "") for key in keys]
-    if {"yes", "no"} <= set(keys):
-        return [YES_NO.get(key, key) for key in keys]
-    return keys
+    has_both = {YES_NO.get(word) for word in words} >= {"yes", "no"}
+    if not (words <= YES_NO.keys() or (has_both and words <= answers.keys())):
+        answers = YES_NO if words >= {"yes", "no"} else {}
+    return pa.array([answers.get(text, text) for text in texts], pa.string())

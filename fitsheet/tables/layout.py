@@ -13,8 +13,10 @@ from fitsheet.tables.asides import Aside, set_aside, short_rows
 from fitsheet.tables.cells import Cells, Positions
 from fitsheet.tables.columns import typed_table
 from fitsheet.tables.grid import Grid, column_letters, rows_named
-from fitsheet.tables.header import Header, Outline, find_header, header_names, unique_names
+from fitsheet.tables.header import Header, find_header
+from fitsheet.tables.names import header_names, unique_names
 from fitsheet.tables.options import Options
+from fitsheet.tables.outline import Outline
 from fitsheet.tables.table import Table
 from fitsheet.words import listed, named, quoted
 
@@ -86,9 +88,7 @@ def _skipped_rows(outline: Outline, header: range, body: Positions) -> Iterator[
     if len(titles := outline.used[outline.used < header.start]):
         yield Aside(titles, "above the table").note(outline, may_ask=False)
     if len(blank := body[0] + np.flatnonzero(outline.filled[body[0] : body[-1]] == 0)):
-        yield Note(
-            f"Left out {rows_named(blank)}, with nothing in {'them' if blank[1:].size else 'it'}."
-        )
+        yield Note(f"Left out empty {rows_named(blank)}.")
 
 
 def _named_columns(
@@ -140,7 +140,6 @@ def _kept_totals(suspects: Mapping[int, str], found: Positions, body: Positions)
     ]
     if kept:
         yield Note(
-            f"Kept {rows_named(body[kept])} as data: despite the label {quoted(suspects[kept[0]])}, "
-            "the numbers are not the totals of other rows.",
-            "warning",
+            f"Kept {rows_named(body[kept])} as data: the numbers are not the totals of other "
+            f"rows, despite the label {quoted(suspects[kept[0]])}."
         )

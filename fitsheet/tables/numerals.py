@@ -17,7 +17,7 @@ EXACT_DIGITS = 15  # of a float64, and of Excel
 
 class Numerals:
     def __init__(self, cells: Cells) -> None:
-        self.cells = cells
+        self.cells = cells = cells.narrowed()
         shapes, self.codes = cells.shapes(keep_leading_zeros=True)
         self.spellings = [spelling(shape) for shape in shapes]
         counts = np.bincount(self.codes, minlength=len(shapes)).tolist()

@@ -12,7 +12,7 @@ import chardet
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.notes import Note
-from fitsheet.tables.delimited import delimited_grid
+from fitsheet.tables.delimited import delimited_grid, with_lines_split
 from fitsheet.tables.grid import Grid
 from fitsheet.tables.layout import laid_out
 from fitsheet.tables.markup import MARKUP, markup_grid
@@ -70,7 +70,8 @@ def read_table(
         placeholder_is_blank=placeholder_is_blank,
     )
     path = source if isinstance(source, str | PathLike) else getattr(source, "name", "")
-    table = laid_out(_grid(_content(source), options), options)
+    grid = _grid(_content(source), options)
+    table = laid_out(grid if separator is not None else with_lines_split(grid), options)
     return replace(table, name=Path(str(path)).name if name is None else name)
 
 
@@ -83,9 +84,11 @@ def _content(source: File) -> bytes:
         except OSError as error:
             problem = f"{quoted(Path(source).name)} could not be opened: {error.strerror}"
             raise UserError(f"{problem}. Check its name and folder.") from None
-    if hasattr(source, "read") and source.seekable():
-        source.seek(0)  # an upload may have been read before
-    content = source.read(most + 1) if hasattr(source, "read") else source
+    content: object = source
+    if not isinstance(source, bytes) and hasattr(source, "read"):
+        if source.seekable():
+            source.seek(0)  # an upload may have been read before
+        content = source.read(most + 1)
     if not isinstance(content, bytes | bytearray | memoryview):
         raise UserError("Give a path, bytes, or a file opened in binary mode.")
     if len(content) > most:

@@ -79,9 +79,10 @@ def switch_notes(
         given = getattr(options, switch)
         taken = default if given is None else given
         first, cells = found[0]
+        where = f"{quoted(first.name)} has " if found[1:] else ""
         text = (
             f"In {named(survey.name for survey, _ in found)}, {what} were read as {words[taken]}: "
-            f"{quoted(first.name)} has {cells_named(first, cells, index)}."
+            f"{where}{cells_named(first, cells, index)}."
         )
         example = quoted(first.cells.texts(np.flatnonzero(cells)[:1])[0].strip())
         answers = (Answer(f"{example} is {words[on]}", switch, on) for on in (taken, not taken))
@@ -137,5 +138,5 @@ def label_notes(survey: Survey, like: Column, levels: Levels) -> Iterator[Note]:
         yield Note(f"In {name}, “NA” stands among other codes, so it was kept as a label.")
     if levels.merged:
         merges = [f"{named(texts)} as {quoted(label)}" for label, texts in levels.merged.items()]
-        more = f"; and {len(merges) - 5:,} more" if len(merges) > 5 else ""
-        yield Note(f"In {name}, spellings of one label were joined: {'; '.join(merges[:5])}{more}.")
+        more = f"; and {left:,} more" if (left := levels.merges - len(merges)) else ""
+        yield Note(f"In {name}, spellings of one label were joined: {'; '.join(merges)}{more}.")

@@ -9,6 +9,7 @@ import sys
 from array import array
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
+from decimal import Decimal
 from io import BytesIO
 from numbers import Real
 
@@ -20,7 +21,7 @@ def split_cells(values: Sequence[object]) -> tuple[bytes | None, list[str] | Non
     types = set(map(type, values))
     if types <= {float, int}:
         return array("d", values).tobytes(), None  # type: ignore[type-var]
-    numeric = {kind for kind in types if issubclass(kind, Real) and kind is not bool}
+    numeric = {kind for kind in types - {bool} if issubclass(kind, Real | Decimal)}
     texts = [v if isinstance(v, str) else "" if type(v) in numeric else _text(v) for v in values]
     if not numeric:
         return None, texts
@@ -40,7 +41,7 @@ def _text(value: object) -> str:
 
 
 def _reply(**message: object) -> None:
-    marshal.dump(message, sys.stdout.buffer)  # type: ignore[arg-type]
+    marshal.dump(message, sys.stdout.buffer)
     sys.stdout.buffer.flush()
 
 

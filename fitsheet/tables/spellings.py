@@ -66,7 +66,7 @@ class Spelling:
     currency: str = ""
     suffix: str = ""  # a unit or a flag
     could_be_flag: bool = False
-    bound: bool = False
+    bound: str = ""  # as in <1 or 3+
 
     @property
     def is_open(self) -> bool:
@@ -121,5 +121,5 @@ def _number(before: str, body: str, after: str) -> Spelling:
         currency=currency[0] if currency else "",
         suffix=suffix,
         could_be_flag=could_be_flag,
-        bound=bool(found["bound"] or found["plus"]),
+        bound=found["bound"] or found["plus"] or "",
     )

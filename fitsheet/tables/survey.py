@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fitsheet.notes import Answer, Note
-from fitsheet.tables.cells import DIGITS_TO_NINES, Cells, Floats
+from fitsheet.tables.cells import DIGITS_TO_NINES, FULL_WIDTH, Cells, Floats
 from fitsheet.tables.dates import Dates, date_spelling, from_numbers
 from fitsheet.tables.labels import Labels
 from fitsheet.tables.numerals import Numerals, accepts, plain_numbers
@@ -68,6 +68,7 @@ class Survey:
 
 def role_of(text: str) -> str:
     """One cell on its own: "date", "number", "text", "empty", "mark" or "dash"."""
+    text = text if text.isascii() else text.translate(str.maketrans(FULL_WIDTH))
     if date_spelling(text.encode().translate(DIGITS_TO_NINES).decode()):
         return "date"
     return spelling(text).role
@@ -87,9 +88,15 @@ def _kind(survey: Survey) -> Kind:
     roles = np.array([role_of(shape) for shape in shapes], str)[codes]
     if (roles == "text").sum() > 0.7 * len(roles):
         return "category"
-    if (roles == "date").any() and _holds_dates(survey.dates):
+    if (roles == "date").any() and not _is_seasons(sample) and _holds_dates(survey.dates):
         return "date"
     return _kind_of_numerals(survey)
+
+
+def _is_seasons(sample: Cells) -> bool:
+    """2009-10 and 2010-11 are financial years, and not October and November."""
+    found = [re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", text) for text in set(sample.text.to_pylist())]
+    return len(found) > 1 and all(f and (int(f[1]) + 1) % 100 == int(f[2]) for f in found)
 
 
 def _holds_dates(dates: Dates) -> bool:
@@ -127,11 +134,13 @@ def _kind_of_numerals(survey: Survey) -> Kind:
     if strays > read and numerals.count(lambda s: s.role == "text") > numerals.numbers:
         return "category"
     values, unreadable = numerals.values(like)
+    variety = len(np.unique(values[~np.isnan(values)][:10_000]))
+    if variety <= FEW_VALUES and numerals.count(lambda s: s.bound == "+"):
+        return "category"  # the points of a scale: 0, 1, 2, 3+
     if not strays:
         return _kind_of_numbers(survey, values)
     # Both marks in one column are a slip of the hand, and do not make it labels.
     slips = numerals.count(lambda s: len(s.decimals) == 1 and like.decimal not in s.decimals)
-    variety = len(np.unique(values[~np.isnan(values)]))
     on_a_scale = variety <= FEW_VALUES and strays - slips > max(2, 0.05 * read)
     if not on_a_scale and (_few(strays - slips, read) or (variety > FEW_VALUES and read > strays)):
         return "number"

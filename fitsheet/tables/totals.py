@@ -18,7 +18,10 @@ SUM_WORDS = (
 )
 OTHER_WORDS = "all|overall|average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|median|min|max"
 MORE_WORDS = "minimum|maximum|count|stdev|std dev|sd"
-SUMMARY = rf"(?i)^\W*({SUM_WORDS}|{OTHER_WORDS}|{MORE_WORDS})\W*$|^\W*({SUM_WORDS})[ :(]| ({SUM_WORDS})\W*$"
+SUMMARY = (
+    rf"(?i)^[^\pL\d]*({SUM_WORDS}|{OTHER_WORDS}|{MORE_WORDS})[^\pL\d]*$"
+    rf"|^[^\pL\d]*({SUM_WORDS})[ :(]| ({SUM_WORDS})[^\pL\d]*$"
+)
 IS_SUM = re.compile(SUM_WORDS, re.I)
 LABEL_COLUMNS = 4
 MOST_SUSPECTS = 5_000
@@ -85,7 +88,7 @@ def ends_in_bare_total(table: Table) -> bool:
         with np.errstate(over="ignore", invalid="ignore"):
             if not np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-9, atol=0):
                 return False
-        matches += np.count_nonzero(np.nan_to_num(numbers[:-1])) > 2 and numbers[-1] != 0
+        matches += bool(np.count_nonzero(np.nan_to_num(numbers[:-1])) > 2 and numbers[-1])
     return matches > 1 or (matches == 1 and bool(frame.iloc[-1].isna().any()))
 
 

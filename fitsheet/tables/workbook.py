@@ -87,7 +87,7 @@ def _unpacked_size(content: bytes) -> int:
     if size > most:
         raise UserError(
             f"This workbook unpacks to {size // MEGABYTE:,} MB, and the limit for it is "
-            f"{most // MEGABYTE:,} MB. Copy the table alone into a new workbook, or save it as .csv."
+            f"{most // MEGABYTE:,} MB. Copy the table alone into a new workbook."
         )
     return size
 
@@ -120,7 +120,7 @@ def _replies(content: bytes, sheet: str | None) -> list[dict[str, Any]]:
 
 def _run(asked: Any, answered: Any, memory: int, seconds: float) -> None:
     """Only Linux enforces the child's own cap, so its memory is watched from here as well."""
-    # In a virtual environment on Windows, sys.executable is a launcher and not the process to watch.
+    # In a virtual environment on Windows, sys.executable is only a launcher.
     python = getattr(sys, "_base_executable", sys.executable)
     command = [python, "-I", "-S", sheet_process.__file__]
     deadline = time.monotonic() + seconds

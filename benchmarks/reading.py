@@ -1,0 +1,92 @@
+"""Reading large files, beside pandas. Run alone with `python -m benchmarks.reading`."""
+
+import io
+import time
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import xlsxwriter
+
+from fitsheet.tables import read_table
+
+CSV_BYTES = 100_000_000
+SHEET_ROWS = 100_000
+REPEATS = 2
+
+
+def numeric_frame(length: int) -> pd.DataFrame:
+    values = np.random.default_rng(0).normal(100, 40, (length, 12)).round(4)
+    return pd.DataFrame(values).add_prefix("x")
+
+
+def mixed_frame(length: int) -> pd.DataFrame:
+    rng = np.random.default_rng(1)
+    days = np.datetime64("2015-01-01") + np.arange(3_000)
+    return pd.DataFrame(
+        {
+            "order": np.arange(length),
+            "sold": rng.choice(days.astype(str), length),
+            "region": rng.choice(["North", "South", "East", "West", "Far North"], length),
+            "product": rng.choice([f"Item-{number}" for number in range(400)], length),
+            "member": rng.choice(["yes", "no"], length),
+            "units": rng.integers(1, 500, length),
+            "price": rng.lognormal(3, 1, length).round(2),
+            "discount": np.where(rng.random(length) < 0.1, np.nan, rng.random(length).round(3)),
+            "weight": rng.normal(50, 10, length).round(4),
+            "margin": rng.normal(0, 1, length).round(6),
+        }
+    )
+
+
+def as_csv(frame: pd.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    options = pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none")
+    pyarrow.csv.write_csv(pa.Table.from_pandas(frame), buffer, options)
+    return buffer.getvalue()
+
+
+def as_xlsx(frame: pd.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"default_date_format": "yyyy-mm-dd"}) as book:
+        sheet = book.add_worksheet()
+        for position, name in enumerate(frame.columns):
+            cells = [None if pd.isna(cell) else cell for cell in frame[name].tolist()]
+            sheet.write_column(0, position, [name, *cells])
+    return buffer.getvalue()
+
+
+def timed(read: Callable[[io.BytesIO], pd.DataFrame], content: bytes) -> tuple[float, pd.DataFrame]:
+    seconds = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        frame = read(io.BytesIO(content))
+        seconds.append(time.perf_counter() - start)
+    return min(seconds), frame
+
+
+def race(content: bytes, peer: Callable[[io.BytesIO], pd.DataFrame]) -> tuple[float, float]:
+    our_seconds, ours = timed(lambda file: read_table(file).frame, content)
+    peer_seconds, theirs = timed(peer, content)
+    pd.testing.assert_frame_equal(
+        ours.reset_index(drop=True), theirs.astype(ours.dtypes.to_dict()), rtol=1e-12
+    )
+    return our_seconds, peer_seconds
+
+
+def rows() -> Iterator[tuple[str, str, float, float]]:
+    """The job, the peer, our seconds and the peer's seconds."""
+    for what, make in (("numbers", numeric_frame), ("numbers, labels and dates", mixed_frame)):
+        length = CSV_BYTES * 10_000 // len(as_csv(make(10_000)))
+        seconds = race(as_csv(make(length)), pd.read_csv)
+        yield f"Read a 100 MB CSV of {what}", "pandas.read_csv", *seconds
+    workbook = as_xlsx(mixed_frame(SHEET_ROWS).astype({"sold": "datetime64[us]"}))
+    seconds = race(workbook, lambda file: pd.read_excel(file, engine="openpyxl"))
+    yield f"Read a {SHEET_ROWS:,}-row XLSX", "pandas.read_excel (openpyxl)", *seconds
+
+
+if __name__ == "__main__":
+    for job, peer, ours, theirs in rows():
+        print(f"{job}: {ours:.2f} s; {peer}: {theirs:.2f} s; {theirs / ours:.2f}×")

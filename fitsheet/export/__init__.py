@@ -1,0 +1,1 @@
+"""What leaves the app: the workbook, the formula, predictions and the report."""

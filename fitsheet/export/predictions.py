@@ -1,0 +1,65 @@
+"""New rows with their predictions beside them: as a table, as a file, and as scores."""
+
+import numpy as np
+import pandas as pd
+
+from fitsheet.export.table_files import to_csv, to_xlsx
+from fitsheet.modeling.features import Numbers, column_values
+from fitsheet.modeling.model import Model
+from fitsheet.modeling.new_rows import match_columns, read_new_rows
+from fitsheet.modeling.scoring import score_row
+from fitsheet.modeling.target import as_classes, class_codes
+from fitsheet.tables import Table, as_written, conform, label_key
+from mlcore.objective import blocks
+from mlcore.types import Targets
+
+__all__ = ["headings", "score_new_rows", "to_csv", "to_xlsx", "with_predictions"]
+
+
+def headings(model: Model) -> dict[str, str]:
+    """The columns of `model.predict` that a download shows, each with its heading."""
+    classes = model.target.classes
+    if len(classes) > 2:
+        details = {f"probability of {name}": f"chance of {name}" for name in classes}
+    elif classes:
+        details = {"probability": f"chance of {model.positive}"}
+    else:
+        details = {"low": "95% low", "high": "95% high"} if model.ranges else {}
+    return {"prediction": f"predicted {model.target.name}", **details, "note": "note"}
+
+
+def with_predictions(model: Model, table: Table) -> pd.DataFrame:
+    """Every row and column of `table` in place. A heading that is taken gets a number."""
+    predicted, own = model.predict(table), as_written(table)
+    taken, added = {label_key(name) for name in table.columns}, {}
+    for figure, heading in headings(model).items():
+        name, copy = heading, 1
+        while label_key(name) in taken:
+            copy += 1
+            name = f"{heading} ({copy})"
+        taken.add(label_key(name))
+        added[figure] = name
+    return pd.concat([own, predicted[list(added)].rename(columns=added)], axis=1)
+
+
+def score_new_rows(model: Model, table: Table) -> tuple[dict[str, float], int] | None:
+    """The scores and the number of rows behind them; None if no row has a usable target."""
+    target = model.target
+    name = match_columns(table, [target.name, *model.columns]).get(target.name)
+    if name is None:
+        return None
+    truth = column_values(conform(table, name, target.column)[0], target.column.kind)
+    y: Targets
+    if target.classes:
+        y = class_codes(as_classes(truth, target.above), target)
+        rows = np.flatnonzero(y >= 0)
+    else:
+        assert isinstance(truth, Numbers)
+        y = truth.array
+        rows = np.flatnonzero(~np.isnan(y))
+    if not len(rows):
+        return None
+    values, _ = read_new_rows(table, model.design, model.columns)
+    parts = blocks(len(rows), len(model.theta))
+    scores = np.vstack([model.design.apply(values, rows[part]) @ model.theta for part in parts])
+    return score_row(target, scores, y[rows], model.spec.threshold), len(rows)

@@ -1,0 +1,130 @@
+"""A workbook whose live formulas reproduce a model: type the inputs, read the prediction."""
+
+import math
+from io import BytesIO
+
+from fitsheet.export import sheets
+from fitsheet.export.example_row import example_row
+from fitsheet.export.notation import centred_form, printable
+from fitsheet.export.reference_sheets import (
+    HEADING_ROW,
+    References,
+    add_reference_sheets,
+    titled_sheet,
+)
+from fitsheet.export.sheets import Book, Sheet, write_text
+from fitsheet.export.working import ROW, Step, Value, Working
+from fitsheet.modeling.model import Model
+from fitsheet.words import quoted
+
+INSTRUCTION = "Type or paste your values in the yellow cells. For more rows, fill a whole row down."
+MOST_READY_ROWS, FEWEST_READY_ROWS = 200, 5
+READY_FORMULAS = 8_000  # wide models get fewer ready rows, so that the file opens quickly
+
+_FIRST_ROW = HEADING_ROW + 1
+_TYPED = {**sheets.RULED, "bg_color": "#FFF9E0"}
+_ANSWER = {**sheets.RULED, "bg_color": "#E8F1FB", "align": "right"}
+_WORKING = {"font_color": "#6B7480", "font_size": 9}
+_STYLES = {
+    "prediction": {**_ANSWER, "bold": True},
+    "chance": {**_ANSWER, "num_format": "0.0%"},
+    "note": {**sheets.RULED, "font_color": "#9A4B00", "indent": 1, "text_wrap": True},
+    "working": _WORKING,
+}
+
+
+def workbook(model: Model) -> bytes:
+    origin, coefficients = centred_form(model)
+    example, file = example_row(model), BytesIO()
+    with sheets.new_book(file) as book:
+        sheet = titled_sheet(book, "Predict", INSTRUCTION, f"Predict {quoted(model.target.name)}")
+        references = add_reference_sheets(book, model, origin, coefficients)
+        working = Working(model, origin, example, references)
+        steps = [*working.answers, *working.steps]
+        ready = min(max(READY_FORMULAS // len(steps), FEWEST_READY_ROWS), MOST_READY_ROWS)
+        rows = range(_FIRST_ROW, _FIRST_ROW + ready)
+        for column, (name, value) in enumerate(example.items()):
+            _write_input(book, sheet, rows, column, model, name, value, references)
+        for column, step in enumerate(steps, len(example)):
+            _write_step(book, sheet, rows, column, model, step)
+        remark = "Working: the steps from the inputs to the answer"
+        write_text(sheet, HEADING_ROW - 1, working.first, remark, book.add_format(_WORKING))
+        sheet.print_area(0, 0, rows[-1], working.first - 1)
+        sheet.repeat_rows(HEADING_ROW)
+        sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+        sheet.set_selection(_FIRST_ROW, 0, _FIRST_ROW, 0)
+    return file.getvalue()
+
+
+def _write_input(
+    book: Book,
+    sheet: Sheet,
+    rows: range,
+    column: int,
+    model: Model,
+    name: str,
+    example: Value,
+    references: References,
+) -> None:
+    written = model.columns[name]
+    whole_column = rows[0], column, sheets.MOST_ROWS - 1, column
+    if written.kind == "category":
+        # As text, 02134 keeps its zero and 1-2 does not become a date.
+        look = {"num_format": "@", "align": "left", "indent": 1}
+        choices = {"validate": "list", "source": f"={references.levels[name].choices}"}
+        warning = "This value is not in the list. The note on its row says how it is treated."
+        sheet.data_validation(
+            *whole_column, choices | {"error_type": "information", "error_message": warning}
+        )
+    else:
+        code = "0.0#%" if written.percent else "General"
+        look = {
+            "num_format": sheets.DATE_FORMAT if written.kind == "date" else code,
+            "align": "right",
+        }
+    heading = book.add_format(sheets.HEADING | look | {"num_format": "General"})
+    write_text(sheet, HEADING_ROW, column, name, heading)
+    width = sheets.fitting_width(name, example if isinstance(example, str) else "", most=24)
+    sheet.set_column(column, column, width, book.add_format(look))
+    style = book.add_format(_TYPED | look)
+    if isinstance(example, str):
+        write_text(sheet, rows[0], column, example, style)
+    else:
+        sheet.write_number(rows[0], column, example, style)
+    for row in rows[1:]:
+        sheet.write_blank(row, column, None, style)
+
+
+def _write_step(
+    book: Book, sheet: Sheet, rows: range, column: int, model: Model, step: Step
+) -> None:
+    look = dict(_STYLES[step.role])
+    if step.role == "prediction" and not model.target.classes:
+        look["num_format"] = _number_format(model, float(step.example))
+    heading = sheets.HEADING | {key: look[key] for key in ("align", "indent") if key in look}
+    if step.role == "working":
+        heading |= _WORKING | {"bg_color": "#EEF0F3", "bold": False}
+    write_text(sheet, HEADING_ROW, column, step.heading, book.add_format(heading))
+    widths = {"note": 60, "working": 14}
+    width = widths.get(step.role) or sheets.fitting_width(step.heading, least=16, most=28)
+    sheet.set_column(column, column, width)
+    style, example = book.add_format(look), step.example
+    if isinstance(example, str):
+        example = printable(example)
+    else:
+        example = float(example) if math.isfinite(example) else "#NUM!"
+    for row in rows:
+        formula = "=" + step.formula.replace(ROW, str(row + 1))
+        sheet.write_formula(row, column, formula, style, example if row == rows[0] else "")
+
+
+def _number_format(model: Model, typical: float) -> str:
+    """About four digits of a typical prediction, or as many as show the size of its error."""
+    scale, noise = abs(typical), model.ranges.noise if model.ranges else 0
+    if not model.target.log and noise > scale * 1e-9:
+        scale = noise * 10
+    percent = model.target.column.percent
+    if not 1e-6 < scale < 1e13:
+        return "0.00%" if percent else "General"
+    places = max(3 - math.floor(math.log10(scale)) - 2 * percent, 0)
+    return f"#,##0{'.' * bool(places)}{'0' * places}{'%' * percent}"

@@ -1,0 +1,132 @@
+"""Models of every kind, each with new rows that probe it."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from fitsheet import Derived, Descent, Model, Spec, read_table, train
+from fitsheet.modeling.features import OPERATIONS
+
+MARKUP = "**a** <b>x</b> ![i](u) %{x}"
+LONG = "long " * 60
+AWKWARD = (
+    *("a*", "ab", "a?", "~a", "<5", ">=5", "02134", "2134", "1", "1.5", 'say "hi"', "=1+1"),
+    *("<r>x</r>", "1-2", "Ünï", LONG + "A", LONG + "B"),
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    model: Model
+    new: pd.DataFrame
+
+
+@cache
+def rows():
+    rng, m = np.random.default_rng(1), 400
+    frame = pd.DataFrame(
+        {
+            "x": rng.normal(50, 10, m),
+            "z": rng.uniform(1, 9, m),
+            "flag": rng.integers(0, 2, m).astype(float),
+            "year": rng.integers(1990, 2025, m).astype(float),
+            "stamp": 1.7e12 + rng.uniform(0, 1e3, m),
+            "day": pd.Timestamp("2019-01-01") + pd.to_timedelta(rng.integers(0, 1500, m), "D"),
+            "colour": rng.choice(["Red", "dark blue", "green"], m),
+            "member": rng.choice(["yes", "no"], m),
+            "shop": [*rng.choice(["north", "south", None], m - 4), "r1", "r2", "r3", "r4"],
+            "odd": rng.choice(AWKWARD, m),
+            "many": rng.choice([f"town {n}" for n in range(45)], m),
+            MARKUP: rng.choice(["=1+1", "http://a.example", "@b"], m),
+        }
+    )
+    signal = (frame.x - 50) / 10 + (frame.z - 5) ** 2 / 6 + (frame.colour == "Red")
+    frame["y"] = 30 + 3 * signal + np.sin(frame.year / 4) + rng.normal(0, 1, m)
+    noisy = signal + rng.normal(0, 1, m)
+    frame["passed"] = np.where(noisy > 1, "pass", "fail")
+    frame["bought"] = (noisy > 1).astype(float)
+    frame["grade"] = np.array(["=1+1", "b*", "c"])[np.digitize(noisy, [0.5, 2])]
+    return frame
+
+
+def _case(target, inputs, probes=None, **choices):
+    """Each probe is the first row with one cell changed."""
+    model = train(rows(), Spec(target, inputs, missing="fill", **choices), holdout=0).model
+    usual = rows()[list(model.columns)].head(4).to_dict("records")
+    odd = [usual[0] | {name: v} for name, values in (probes or {}).items() for v in values]
+    return Case(model, pd.DataFrame([*usual, *odd], dtype=object))
+
+
+def _derived():
+    columns = {("number", "number"): ("x", "z"), ("number",): ("z",), ("date",): ("day",)}
+    inputs = tuple(Derived(name, columns[op.takes]) for name, op in OPERATIONS.items())
+    days = [None, *pd.date_range("2023-12-29 18:00", periods=7), pd.Timestamp("1987-06-05")]
+    return _case("y", inputs, {"z": [0, -4, None], "day": days}, lam=0.1)
+
+
+def _as_written():
+    lines = (
+        f"{['02134', '10001', '00501'][n % 3]},{['NA', 'EU'][n % 2]},"
+        f"{['-', -999, n, n * n, 3][n % 5]},{n % 7}%,{n + n % 3}"
+        for n in range(60)
+    )
+    content = "\n".join(["zip,region,depth,rate,y", *lines]).encode()
+    table = read_table(content, dash_is_zero=True, placeholder_is_blank=True)
+    model = train(table, Spec("y", ("zip", "region", "depth", "rate"), missing="fill"), 0).model
+    new = [["02134", "NA", 4, 0.03], [2134, "EU", "-", 0.01], [501, "NA", -999, 0.02]]
+    return Case(model, pd.DataFrame(new, columns=list(model.columns), dtype=object))
+
+
+def _wide():
+    rng = np.random.default_rng(2)
+    frame = pd.DataFrame(rng.normal(size=(80, 44))).add_prefix("v")
+    model = train(frame, Spec("v43", tuple(frame.columns[:43]), degree=2, lam=1), holdout=0).model
+    return Case(model, frame.iloc[:2, :43].astype(object))
+
+
+_FAR = {"x": [1e7, -1e7, None]}
+_MAKERS = {
+    "linear": lambda: _case(
+        "y", ("x", "z", "flag", "stamp"), {"x": [None, "abc", " ", "42", 0, 500]}
+    ),
+    "categorical": lambda: _case(
+        "y",
+        ("colour", "x", "shop", "member"),
+        {
+            "colour": ["RED", "  Dark   Blue ", "dark\xa0blue", "purple", "*", None, 7],
+            "shop": ["r1", "unheard of", None, "N/A", "north"],
+            "member": ["Y", True, False],
+        },
+        baselines=(("colour", "green"),),
+    ),
+    "awkward levels": lambda: _case(
+        "y", ("odd", MARKUP), {"odd": [*AWKWARD, 1, 1.5, "A*", "a", "3", LONG + "C"]}
+    ),
+    "many levels": lambda: _case("y", ("many",), {"many": [f"town {n}" for n in range(0, 50, 3)]}),
+    "as written": _as_written,
+    "derived": _derived,
+    "dates": lambda: _case(
+        "y", ("day", "z"), {"day": [None, pd.Timestamp("2031-05-06")]}, degree=3
+    ),
+    "log target": lambda: _case("y", ("x", "colour"), {"x": [1e7, None]}, log_target=True),
+    "years": lambda: _case("y", ("year",), {"year": range(1988, 2028, 3)}, degree=6),
+    "interactions": lambda: _case(
+        "y", ("x", "colour", "year", "flag"), _FAR, degree=3, lam=0.5, scaling="minmax"
+    ),
+    "descent": lambda: _case(
+        "y", ("x", "z"), solver=Descent(epochs=5), interactions=False, degree=2
+    ),
+    "logistic": lambda: _case("passed", ("x", "z", "colour"), _FAR, positive="fail", threshold=0.3),
+    "numbered classes": lambda: _case("bought", ("x", "z"), degree=2),
+    "above": lambda: _case("y", ("x",), above=33, positive="33 or less"),
+    "three classes": lambda: _case("grade", ("x", "z", MARKUP), _FAR, degree=2, lam=0.1),
+    "wide": _wide,
+}
+KINDS = tuple(_MAKERS)
+
+
+@cache
+def case(kind):
+    return _MAKERS[kind]()

@@ -1,8 +1,9 @@
 """One column of cells before it has a kind, held so that it can be examined in bulk."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,10 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Positions = NDArray[np.integer[Any]]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
+LONG_COLUMN = 50_000
 DIGITS_TO_NINES = bytes.maketrans(b"012345678", b"999999999")
 FULL_WIDTH = dict(zip("０１２３４５６７８９．，－＋％／：", "0123456789.,-+%/:", strict=True))
 
@@ -30,9 +34,10 @@ class Cells:
             array = array.combine_chunks()
         cells = cls(array.fill_null("") if array.null_count else array, stored)
         # As signed bytes, everything outside ASCII is below the space too.
-        if cells.encoded()[0].view(np.int8).min(initial=127) > ord(" "):
+        if cells.content().view(np.int8).min(initial=127) > ord(" "):
             return cells
-        return cls(pc.if_else(pc.utf8_is_space(cells.text), "", cells.text), stored)
+        spaces = pc.utf8_is_space(cells.text)
+        return cls(pc.if_else(spaces, "", cells.text), stored) if spaces.true_count else cells
 
     @classmethod
     def of_numbers(cls, numbers: Floats) -> "Cells":
@@ -41,17 +46,24 @@ class Cells:
     def __len__(self) -> int:
         return len(self.text)
 
-    def encoded(self) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
-        """The UTF-8 bytes of all the text, and the offsets at which cells start and end."""
-        _, offsets, content = self.text.buffers()
-        if not len(self) or content is None:
-            return np.empty(0, np.uint8), np.zeros(len(self) + 1, np.int32)
-        edges = np.frombuffer(offsets, np.int32, len(self) + 1, 4 * self.text.offset)
-        return np.frombuffer(content, np.uint8)[edges[0] : edges[-1]], edges - edges[0]
+    def _offsets(self) -> NDArray[np.int32]:
+        if not len(self):
+            return np.zeros(1, np.int32)
+        return np.frombuffer(self.text.buffers()[1], np.int32, len(self) + 1, 4 * self.text.offset)
+
+    def content(self) -> NDArray[np.uint8]:
+        """The UTF-8 bytes of all the cells, end to end."""
+        offsets = self._offsets()
+        return np.frombuffer(self.text.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
+
+    def edges(self) -> NDArray[np.int32]:
+        """Where in the content each cell starts, and where the last one ends."""
+        offsets = self._offsets()
+        return offsets - offsets[0] if offsets[0] else offsets
 
     def has_text(self) -> Mask:
-        edges = self.encoded()[1]
-        return edges[1:] > edges[:-1]
+        offsets = self._offsets()
+        return offsets[1:] > offsets[:-1]
 
     def filled(self) -> Mask:
         return self.has_text() if self.stored is None else self.has_text() | ~np.isnan(self.stored)
@@ -92,7 +104,7 @@ class Cells:
     def narrowed(self) -> "Cells":
         """With the full-width digits of East Asian keyboards made plain."""
         text = self.text
-        if self.encoded()[0].max(initial=0) >= 0xEF:  # their first byte
+        if self.content().max(initial=0) >= 0xEF:  # their first byte
             for wide, plain in FULL_WIDTH.items():
                 text = pc.replace_substring(text, wide, plain)
         return Cells(text, self.stored)
@@ -105,7 +117,7 @@ class Cells:
 
         A million numbers have a handful of shapes, so rules run in Python once for each shape.
         """
-        content, edges = self.encoded()
+        content, edges = self.content(), self.edges()
         nines = np.frombuffer(bytearray(content).translate(DIGITS_TO_NINES), np.uint8)
         if keep_leading_zeros:
             leads = np.ones(len(nines) + 1, bool)
@@ -119,3 +131,11 @@ class Cells:
 
 def is_run(positions: Positions) -> bool:
     return bool(positions[-1] - positions[0] == len(positions) - 1)
+
+
+def each_column(work: Callable[[Item], Result], items: Iterable[Item], rows: int) -> list[Result]:
+    """Arrow and numpy release the GIL, so long columns are worked on side by side."""
+    if rows < LONG_COLUMN:
+        return list(map(work, items))
+    with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
+        return list(pool.map(work, items))

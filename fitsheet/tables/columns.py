@@ -9,7 +9,7 @@ import pandas as pd
 
 from fitsheet.notes import Note
 from fitsheet.tables import remarks
-from fitsheet.tables.cells import Cells, Mask
+from fitsheet.tables.cells import Cells, Mask, each_column
 from fitsheet.tables.conventions import date_orders, decimal_marks
 from fitsheet.tables.numerals import without_placeholders
 from fitsheet.tables.options import CELL_SWITCHES, Options, for_column
@@ -25,7 +25,11 @@ def typed_table(
     separator: str | None = None,
     shown_as_percent: Collection[str] = (),
 ) -> Table:
-    surveys = [surveyed(n, cells, for_column(options.kinds, n)) for n, cells in named_cells.items()]
+    surveys = each_column(
+        lambda name: surveyed(name, named_cells[name], for_column(options.kinds, name)),
+        named_cells,
+        len(index),
+    )
     decimals = decimal_marks(surveys, options, separator)
     orders = date_orders(surveys, options, "," in decimals.settled.values())
     notes = [*decimals.notes, *orders.notes]
@@ -41,7 +45,7 @@ def typed_table(
             notes += remarks.label_notes(survey, like, levels)
         else:
             values, strays = read_as(survey, like)
-            marks = pd.isna(values) & survey.cells.filled() & ~strays
+            marks = np.isnan(values) & survey.cells.filled() & ~strays
         if strays.any():
             unreadable[name] = texts_by_row(survey.cells, strays, index)
         if like.kind == "number":

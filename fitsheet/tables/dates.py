@@ -17,6 +17,11 @@ Integers = NDArray[np.int64]
 
 NO_DATE = np.datetime64("NaT", "us")
 EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
+FIRST_YEAR = 1500
+# For each month of a thousand years, its first day, counted from 1970.
+MONTH_STARTS = (
+    (np.datetime64(f"{FIRST_YEAR}-01") + np.arange(12_000)).astype("M8[D]").astype(np.int64)
+)
 LAST_SHORT_YEAR = 49  # 49 is 2049 and 50 is 1950
 MONTH_NAMES = (
     "january januar janvier enero gennaio janeiro januari jänner",
@@ -109,21 +114,28 @@ class Dates:
         self.spellings = {
             code: spelled for code, shape in enumerate(shapes) if (spelled := date_spelling(shape))
         }
-        self.spelled = np.isin(self.codes, list(self.spellings))
+        self.spelled = self._where(list(self.spellings))
         # Cells such as 03/04/2021, whose meaning depends on the order.
-        self.orderable = np.isin(
-            self.codes, [code for code, s in self.spellings.items() if "first" in s.spans]
+        self.orderable = self._where(
+            [code for code, s in self.spellings.items() if "first" in s.spans]
         )
         self._moments: dict[DateOrder, Moments] = {}
+
+    def _where(self, codes: list[int]) -> Mask:
+        chosen = np.zeros(len(self.shapes), bool)
+        chosen[codes] = True
+        return chosen[self.codes]
 
     def in_order(self, order: DateOrder) -> Moments:
         """The cells that are spelled as dates, and NaT for the rest."""
         if order not in self._moments:
-            content, edges = self.cells.encoded()
+            content, edges = self.cells.content(), self.cells.edges()
             moments = np.full(len(self.cells), NO_DATE)
             for code, spelled in self.spellings.items():
                 positions = np.flatnonzero(self.codes == code)
-                moments[positions] = _moments(content, edges[positions], spelled, order)
+                moments[positions] = _moments(
+                    content, edges[positions].astype(np.intp), spelled, order
+                )
             self._moments[order] = moments
         return self._moments[order]
 
@@ -159,7 +171,7 @@ class Dates:
         moments = self.in_order(order or "dmy").copy()
         numbers = self.cells.numbers()
         serial = [c for c, shape in enumerate(self.shapes) if re.fullmatch(r"9+([.,]9+)?", shape)]
-        typed = np.flatnonzero(np.isin(self.codes, serial))
+        typed = np.flatnonzero(self._where(serial))
         numbers[typed] = [float(text.replace(",", ".")) for text in self.cells.texts(typed)]
         numeric = ~np.isnan(numbers)
         moments[numeric] = from_numbers(numbers[numeric])
@@ -198,7 +210,8 @@ def _moments(
     def part(name: str, absent: int = 0) -> Integers:
         value = np.full(len(starts), 0 if name in spelled.spans else absent, np.int64)
         for offset in range(*spelled.spans.get(name, (0, 0))):
-            value = 10 * value + (content[starts + offset] - ord("0"))
+            value *= 10
+            value += content[offset:].take(starts) - ord("0")
         return value
 
     year, month, day = "year", "month", "day"
@@ -224,9 +237,8 @@ def _moments(
 
 
 def _calendar(year: Integers, month: Integers, day: Integers) -> Moments:
-    months = (12 * (year - 1970) + month - 1).astype("M8[M]")
-    days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
-    real = (year >= 1500) & (year <= 2500) & (month >= 1) & (month <= 12) & (day >= 1)
-    late = np.flatnonzero(day > 28)
-    real[late] &= days[late].astype("M8[M]") == months[late]
-    return np.where(real, days.astype("M8[us]"), NO_DATE)
+    months = 12 * (year - FIRST_YEAR) + month - 1
+    days = MONTH_STARTS.take(months, mode="clip") + (day - 1)
+    real = (months >= 0) & (month >= 1) & (month <= 12) & (day >= 1)
+    real &= days < MONTH_STARTS.take(months + 1, mode="clip")
+    return np.where(real, (days * (86_400 * 10**6)).view("M8[us]"), NO_DATE)

@@ -3,15 +3,17 @@
 import csv
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
+import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from fitsheet.errors import UserError
 from fitsheet.notes import Note
-from fitsheet.tables.cells import Cells, Positions
+from fitsheet.tables.cells import Cells, Positions, each_column
 from fitsheet.tables.dialect import find_separator, mend_quotes, records, spaces_to_tabs
 from fitsheet.tables.grid import Grid, check_cells, check_columns, rows_named
 from fitsheet.tables.options import SEPARATORS
@@ -26,10 +28,16 @@ DECLARATION = re.compile(rb'"?sep=(.)"?[,;\t]*\n', re.I)
 
 
 def delimited_grid(content: bytes, separator: str | None, encoding: str) -> Grid:
-    """`content` is UTF-8 with plain line feeds; `encoding` is what the file had."""
+    """`content` is UTF-8, and `encoding` is what the file had."""
+    content = content.rstrip(b"\0\x1a")  # padding, and the end-of-file mark of DOS
+    if b"\r" in content:
+        ending = re.search(rb"\r{1,2}\n", content[:SAMPLE_BYTES])  # Python on Windows doubles \r
+        content = content.replace(ending[0], b"\n") if ending else content
+        if b"\r" in content:
+            content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
         return _grid(content, separator, encoding)
-    except (csv.Error, pa.ArrowInvalid):
+    except (csv.Error, clevercsv.Error, pa.ArrowInvalid):
         raise UserError(
             "The text could not be split into rows and columns: a line or a cell is far too long. "
             "Check the separator, or open the file in Excel and save it as .xlsx."
@@ -47,7 +55,7 @@ def with_lines_split(grid: Grid) -> Grid:
     for separator in "\t;,":
         widths = {len(records(" ".join(line.splitlines()), separator)[0]) for line in lines}
         if len(widths) == 1 and widths != {1} and separator + " " not in lines[0]:
-            content = "\n".join(cells.written().to_pylist()).replace("\r", "").encode()
+            content = "\n".join(cells.written().to_pylist()).encode()
             inner = delimited_grid(content, separator, "utf-8")
             word = SEPARATORS[separator].lower()
             note = Note(f"Each row was one long cell, and was split at every {word}.")
@@ -76,7 +84,7 @@ def _grid(content: bytes, separator: str | None, encoding: str) -> Grid:
         content = re.sub(rb"^\n*", lambda blank: blank[0] + mark.encode(), content, count=1)
         text = "The header is one name short, so the first column was taken to be row names."
         notes.append(Note(text, "warning"))
-    lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
+    lines = _count_lines(content)
     _check_size(lines, width)
     columns, lengths = _split(content, mark, width)
     if len(lengths) < lines:
@@ -85,11 +93,16 @@ def _grid(content: bytes, separator: str | None, encoding: str) -> Grid:
             text = f"A quotation mark is never closed in {rows_named(mended)}, and was ignored."
             notes.append(Note(text, "warning"))
             columns, lengths = _split(content, mark, width)
-    used = {at: cells for at, cells in enumerate(columns) if len(cells.encoded()[0])}
+    used = {at: cells for at, cells in enumerate(columns) if len(cells.content())}
     check_columns(len(used))
     return Grid(
         used, Reading(separator=separator, encoding=encoding), tuple(notes), lengths=lengths
     )
+
+
+def _count_lines(content: bytes) -> int:
+    blocks = np.array_split(np.frombuffer(content, np.uint8), len(content) // SAMPLE_BYTES + 1)
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
 def _check_size(rows: int, width: int) -> None:
@@ -115,7 +128,7 @@ def _tidied(content: bytes, mark: str) -> bytes:
     if f'{mark} "' in sample and f'{mark}"' not in sample:
         content = re.sub(re.escape(separator) + rb' +"(?!")', separator + b'"', content)
     if re.search(rf'\\"(?![{re.escape(mark)}\n"]|$)', sample):
-        content = content.replace(b'\\"', b'""')
+        content = re.sub(rb'\\"(?![%b\n])' % re.escape(separator), b'""', content)
     return content
 
 
@@ -132,30 +145,43 @@ def _lacks_corner(head: list[list[str]], width: int) -> bool:
     return regular and (counted or named) and not has_own_header
 
 
-def _split(content: bytes, mark: str, width: int) -> tuple[list[Cells], Positions]:
-    """The columns, and the number of cells in each row."""
-    ragged: dict[int, str] = {}
+def _parsed(content: bytes, mark: str, width: int, ragged: dict[int, str] | None) -> pa.Table:
+    """The rows of the usual width. Others go into `ragged`, or without it are an error."""
 
     def set_by(row: pa.csv.InvalidRow) -> str:
+        assert ragged is not None
         ragged[row.number - 1] = row.text
         return "skip"
 
-    names = [str(position) for position in range(width)]
-    table = pyarrow.csv.read_csv(
+    return pyarrow.csv.read_csv(
         pa.BufferReader(content),
-        # Arrow numbers the ragged rows only when it reads on one thread.
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
+        pyarrow.csv.ReadOptions(
+            column_names=[str(position) for position in range(width)],
+            use_threads=ragged is None,  # Arrow numbers rows only when it reads on one thread
+            block_size=BLOCK_BYTES,
+        ),
         pyarrow.csv.ParseOptions(
             delimiter=mark,
             newlines_in_values=b'"' in content,
             ignore_empty_lines=False,
-            invalid_row_handler=set_by,
+            invalid_row_handler=None if ragged is None else set_by,
         ),
         pyarrow.csv.ConvertOptions(default_column_type=pa.string(), check_utf8=False),
     )
-    lengths = np.full(table.num_rows + len(ragged), width)
+
+
+def _split(content: bytes, mark: str, width: int) -> tuple[list[Cells], Positions]:
+    """The columns, and the number of cells in each row."""
+    ragged: dict[int, str] = {}
+    table = None
+    if len(content) > BLOCK_BYTES:
+        with suppress(pa.ArrowInvalid):
+            table = _parsed(content, mark, width, None)
+    if table is None:
+        table = _parsed(content, mark, width, ragged)
+    lengths = np.full(table.num_rows + len(ragged), width, np.int32)
     if not ragged:
-        return [Cells.of(column) for column in table.columns], lengths
+        return each_column(Cells.of, table.columns, table.num_rows), lengths
     rows = [next(csv.reader([text], delimiter=mark), []) for text in ragged.values()]
     lengths[list(ragged)] = [len(row) for row in rows]
     _check_size(len(lengths), int(lengths.max()))

@@ -45,7 +45,7 @@ def find_separator(sample: str) -> tuple[str, list[Note]]:
     # The end of the sample is past any titles.
     tail = sample[-max(SNIFFED_CHARACTERS, 3 * len(lines[-1])) :]
     tail = tail if tail == sample else tail.partition("\n")[2]
-    dialect = clevercsv.Detector().detect(tail, delimiters=present)
+    dialect = clevercsv.Detector().detect(tail.replace("\0", ""), delimiters=present)
     return (dialect.delimiter if dialect and dialect.delimiter in present else None) or present[
         -1
     ], []

@@ -52,7 +52,7 @@ class Numerals:
         return suffixes[0][0] if suffixes and suffixes[0][1] > self.numbers / 2 else ""
 
     def is_percent(self) -> bool:
-        return self.count(lambda s: s.percent) > self.numbers / 2
+        return self.count(lambda s: s.percent) >= max(1, self.numbers / 2)
 
     def is_codes(self) -> bool:
         """Whether these are digits that arithmetic would spoil: 02134, or a 19-digit key."""
@@ -128,7 +128,7 @@ def _parsed(text: pa.StringArray, used: set[str], decimal: DecimalMark, percent:
 
 def plain_numbers(cells: Cells) -> tuple[Floats, DecimalMark | None] | None:
     """The quick way for a column with nothing to decide: its values, and the mark that it shows."""
-    content, edges = cells.encoded()
+    content, edges = cells.content(), cells.edges()
     if not len(content):
         values = cells.numbers()
         return None if np.isinf(values).any() else (values, None)

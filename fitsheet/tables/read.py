@@ -1,7 +1,7 @@
 """`read_table`: get the bytes, tell what they are, and pass them to the reader for that."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -105,51 +105,45 @@ def _grid(content: bytes, options: Options) -> Grid:
     for signature, what in OTHER_FILES.items():
         if re.match(signature, content[:1000]):
             raise UserError(f"This file is {what}, whatever its name says. {REMEDY}")
-    text, encoding = _decoded(content, options.encoding)
-    if not text or text.isspace():
+    content, encoding = _as_utf8(content, options.encoding)
+    if not content or content.isspace():
         raise UserError("The file is empty. Choose one that holds a table.")
-    notes = []
-    if options.encoding is None and not encoding.startswith("utf") and not text.isascii():
-        notes.append(_encoding_note(text, encoding))
-    content = text.encode(errors="replace")
+    is_guess = options.encoding is None and not encoding.startswith("utf")
+    notes = list(_encoding_notes(content, encoding)) if is_guess else []
     if MARKUP.match(content):
-        grid = markup_grid(text, options.sheet, encoding)
+        grid = markup_grid(content.decode(), options.sheet, encoding)
     elif options.sheet is not None:
         raise UserError(f"A text file has no sheets, so there is no sheet {quoted(options.sheet)}.")
     else:
-        del text
-        if b"\r" in content:
-            content = re.sub(rb"\r+\n", b"\n", content) if b"\r\r\n" in content[:9999] else content
-            content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         grid = delimited_grid(content, options.separator, encoding)
     return replace(grid, notes=(*notes, *grid.notes))
 
 
-def _decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
-    encoding = (
-        encoding
-        or chardet.detect(
+def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    if encoding is None:
+        encoding = chardet.detect(
             content,
             include_encodings=["ascii", "utf-8-sig", *ENCODINGS],
             compat_names=False,
             max_bytes=len(content) or 1,
         )["encoding"]
-    )
-    if encoding is None:
-        raise UserError(f"This file is neither text nor a spreadsheet. {REMEDY}")
+        if encoding is None:
+            raise UserError(f"This file is neither text nor a spreadsheet. {REMEDY}")
+        if encoding == "ascii":
+            return content, "utf-8"
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
         label = ENCODINGS.get(encoding, encoding)
         raise UserError(f"The text cannot be read as {label}. Choose another encoding.") from None
-    return text, "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
+    return text.encode(errors="replace"), encoding.removesuffix("-sig")
 
 
-def _encoding_note(text: str, encoding: str) -> Note:
-    first = len(re.split(r"[^\x00-\x7f]", text, maxsplit=1)[0])
-    words = re.findall(r"[^\s,;|\"]+", text[max(0, first - 20) : first + 20])
-    example = next((word for word in words if not word.isascii()), text[first])
-    return Note(
-        f"The text was read as {ENCODINGS.get(encoding, encoding)}. If {quoted(example)} looks "
-        "wrong, choose another encoding."
-    )
+def _encoding_notes(content: bytes, encoding: str) -> Iterator[Note]:
+    if first := re.search(rb"[\x80-\xff]", content):
+        near = content[max(0, first.start() - 20) : first.start() + 40].decode(errors="ignore")
+        example = next(word for word in re.split(r'[ \t\r\n,;|"]', near) if not word.isascii())
+        yield Note(
+            f"The text was read as {ENCODINGS.get(encoding, encoding)}. If {quoted(example)} "
+            "looks wrong, choose another encoding."
+        )

@@ -122,9 +122,9 @@ def date_notes(survey: Survey, moments: Moments, index: pd.Index) -> Iterator[No
         cells = cells_named(survey, serials, index)
         yield Note(f"In {name}, numbers among the dates were read as dates too: {cells}.")
     # Excel set to the other order converts the dates that it can, wrongly, and leaves the rest.
-    converted = moments[dates.spelled & ~dates.orderable]
+    converted = moments[dates.spelled & ~dates.orderable & dates.orderable.any()]
     days = converted.astype("M8[D]") - converted.astype("M8[M]")
-    if dates.orderable.any() and len(days) > 2 and (days < np.timedelta64(12, "D")).all():
+    if len(days) > 2 and (days < np.timedelta64(12, "D")).all():
         yield Note(
             f"{name} has dates in two spellings, and in one of them no day is past the 12th. "
             "Excel may have swapped their days and months: check them.",

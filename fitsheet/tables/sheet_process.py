@@ -1,16 +1,17 @@
 """The script that opens a workbook, in a process of its own so that a hostile one ends only that.
 
 It imports neither pandas nor Fitsheet, in order to start at once. It takes a marshalled request
-on standard input, and writes marshalled replies: the sheet, then the name of each empty sheet.
+on standard input, and writes marshalled replies: that it has started, the sheet or a fault,
+and then the name of each other sheet that is empty.
 """
 
+import gc
 import marshal
 import sys
 from array import array
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
+from datetime import date, time, timedelta
 from decimal import Decimal
-from io import BytesIO
 from numbers import Real
 
 NAN = float("nan")
@@ -19,6 +20,8 @@ NAN = float("nan")
 def split_cells(values: Sequence[object]) -> tuple[bytes | None, list[str] | None]:
     """A column's numbers as packed doubles, and its other cells as text; None if it has none."""
     types = set(map(type, values))
+    if types == {str}:
+        return None, list(values)  # type: ignore[arg-type]
     if types <= {float, int}:
         return array("d", values).tobytes(), None  # type: ignore[type-var]
     numeric = {kind for kind in types - {bool} if issubclass(kind, Real | Decimal)}
@@ -30,7 +33,7 @@ def split_cells(values: Sequence[object]) -> tuple[bytes | None, list[str] | Non
 
 
 def _text(value: object) -> str:
-    if isinstance(value, datetime):
+    if isinstance(value, date):
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, time):
         return value.isoformat("seconds")
@@ -41,7 +44,7 @@ def _text(value: object) -> str:
 
 
 def _reply(**message: object) -> None:
-    marshal.dump(message, sys.stdout.buffer)
+    marshal.dump(marshal.dumps(message, 2), sys.stdout.buffer)  # one piece is quick to load
     sys.stdout.buffer.flush()
 
 
@@ -55,10 +58,12 @@ def _looks_like_data(rows: Sequence[Sequence[object]]) -> bool:
     return used > 1 and (valued >= used / 2 or full) and prose < len(filled) / 4
 
 
-def _serve(content: bytes, wanted: str | None, most_cells: int, look_at_others: bool) -> None:
+def _serve(
+    path: str, wanted: str | None, most_cells: int, look_at_others: bool, has_merges: bool
+) -> None:
     import python_calamine as calamine
 
-    book = calamine.load_workbook(BytesIO(content))
+    book = calamine.load_workbook(path)
     grids = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in grids]
     shown = [s.name for s in grids if s.visible == calamine.SheetVisibleEnum.Visible] or names
@@ -66,8 +71,10 @@ def _serve(content: bytes, wanted: str | None, most_cells: int, look_at_others: 
         return _reply(fault="sheet", sheets=names)
 
     def load(name: str) -> calamine.CalamineSheet:
-        is_ods = b"opendocument" in content[:200]
-        return book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+        try:
+            return book.get_sheet_by_name(name, load_merged_cells=has_merges)
+        except calamine.MergedCellsNotSupported:
+            return book.get_sheet_by_name(name, load_merged_cells=False)
 
     sheet = None
     for name in shown if wanted is None else [wanted]:
@@ -102,8 +109,10 @@ def _serve(content: bytes, wanted: str | None, most_cells: int, look_at_others: 
 def main() -> None:
     library_folder, memory, *request = marshal.loads(sys.stdin.buffer.read())
     sys.path.append(library_folder)
+    gc.disable()  # millions of cells and no cycles
     from python_calamine import CalamineError, PasswordError
 
+    _reply(started=True)
     if sys.platform == "linux":
         import resource
 

@@ -36,7 +36,7 @@ SURROUND = re.compile(
     r"""(?:'|="|")?(?P<bound>[<>≤≥~]=?)?(?P<sign>[-+]?)(?P<open>\()?(?P<lead>%)?#(?:[.,]-|\.)?"""
     r"""(?P<inner>%)?(?(open)\))(?P<outer>%)?(?P<minus>-)?(?P<plus>\+)?['"]?"""
 )
-FLAG = re.compile(r"\s[a-jln-z]{1,2}|\s?(?:\*{1,3}|[†‡]|\([a-zA-Z]\)|\[\w{1,2}\])")
+FLAG = re.compile(r"\s[a-z]{1,2}|\s?(?:\*{1,3}|[†‡]|\([a-zA-Z]\)|\[\w{1,2}\])")
 UNIT = re.compile(r"\s?(?:[^\W\d_]|°)[\w/°. ]{0,11}")
 CLOCK = re.compile(r"\s*\d{1,3}(:\d\d){1,2}(?:\.\d+)?\s*")
 MINUS_SIGNS = str.maketrans("−–—‐‑", "-----")
@@ -103,7 +103,7 @@ def _number(before: str, body: str, after: str) -> Spelling:
     decimals = tuple(mark for mark, pattern in BODIES.items() if pattern.fullmatch(body))
     currency = CURRENCY.search(f"{before}#{after}")
     tail = CURRENCY.sub("", after).rstrip()
-    could_be_flag = bool(FLAG.fullmatch(tail))
+    could_be_flag = bool(FLAG.fullmatch(tail)) and tail.strip() not in UNITS
     is_unit = UNIT.fullmatch(tail) and (tail[0].isspace() or tail.lower() in UNITS)
     suffix = tail.strip() if could_be_flag or is_unit else ""
     around = f"{CURRENCY.sub('', before)}#{'' if suffix else tail}"

@@ -77,6 +77,8 @@ def role_of(text: str) -> str:
 def surveyed(name: str, cells: Cells, kind: Kind | None = None) -> Survey:
     survey = Survey(name, cells)
     survey.kind = kind or _kind(survey)
+    if survey.kind == "category":
+        _ = survey.labels  # worked out here, where columns are taken side by side
     return survey
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 import pyarrow.compute as pc
 
-from fitsheet.tables.cells import Cells, Floats, Positions
+from fitsheet.tables.cells import Cells, Floats, Positions, each_column
 from fitsheet.tables.columns import read_as
 from fitsheet.tables.survey import Survey
 from fitsheet.tables.table import Table
@@ -19,8 +19,8 @@ SUM_WORDS = (
 OTHER_WORDS = "all|overall|average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|median|min|max"
 MORE_WORDS = "minimum|maximum|count|stdev|std dev|sd"
 SUMMARY = (
-    rf"(?i)^[^\pL\d]*({SUM_WORDS}|{OTHER_WORDS}|{MORE_WORDS})[^\pL\d]*$"
-    rf"|^[^\pL\d]*({SUM_WORDS})[ :(]| ({SUM_WORDS})[^\pL\d]*$"
+    rf"(?i)^[ *]*({SUM_WORDS}|{OTHER_WORDS}|{MORE_WORDS})[ *:.]*$"
+    rf"|^[ *]*({SUM_WORDS})[ :(]| ({SUM_WORDS})[ *:.]*$"
 )
 IS_SUM = re.compile(SUM_WORDS, re.I)
 LABEL_COLUMNS = 4
@@ -31,17 +31,23 @@ ROUNDING = 1e-3  # published totals are often of unrounded figures
 def suspects(columns: Mapping[str, Cells]) -> dict[int, str]:
     """The rows whose label reads like a summary, by their place among the cells."""
     found: dict[int, str] = {}
-    for cells in islice(columns.values(), LABEL_COLUMNS):
-        if cells.encoded()[0].max(initial=0) < ord("A"):
-            continue
-        labels = cells.text.unique()
-        labels = labels.filter(pc.match_substring_regex(labels, SUMMARY))
-        if len(labels):
-            places = np.flatnonzero(pc.is_in(cells.text, labels).to_numpy(zero_copy_only=False))
-            if len(places) <= min(MOST_SUSPECTS, len(cells) / 2):
-                found = dict(zip(places.tolist(), cells.texts(places), strict=True)) | found
     rows = len(next(iter(columns.values())))
+    for labels in each_column(_summary_labels, islice(columns.values(), LABEL_COLUMNS), rows):
+        found = labels | found
     return dict(sorted(found.items())) if len(found) < rows - 1 else {}
+
+
+def _summary_labels(cells: Cells) -> dict[int, str]:
+    if cells.content().max(initial=0) < ord("A"):
+        return {}
+    labels = cells.text.unique()
+    labels = labels.filter(pc.match_substring_regex(labels, SUMMARY))
+    if not len(labels):
+        return {}
+    places = np.flatnonzero(pc.is_in(cells.text, labels).to_numpy(zero_copy_only=False))
+    if len(places) > min(MOST_SUSPECTS, len(cells) / 2):
+        return {}
+    return dict(zip(places.tolist(), cells.texts(places), strict=True))
 
 
 def confirmed(table: Table, columns: Mapping[str, Cells], labels: Mapping[int, str]) -> Positions:

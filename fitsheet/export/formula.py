@@ -1,5 +1,6 @@
 """A model as one formula, to copy into a cell beside the user's own rows."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -52,8 +53,9 @@ def cell_formula(model: Model) -> str | None:
 
 
 def _rounded(value: float) -> str:
-    """Excel keeps 15 digits of a typed number."""
-    return literal(float(f"{value:.15g}"))
+    """Excel keeps 15 digits of a typed number. Where the last are noise, 0.999999999999999 is 1."""
+    short = float(f"{value:.10g}")
+    return literal(short if math.isclose(short, value, rel_tol=1e-14) else float(f"{value:.15g}"))
 
 
 def _not_numbers(model: Model, cells: Mapping[str, str]) -> str:
@@ -86,6 +88,8 @@ def _level_effect(
 
     # Lookups would read * and ? as wildcards and tell the number 1 from the text; "=" on text does not.
     column = model.columns[category.source]
+    if pooled:  # a level that fails to match would pass for a rare one, without an error
+        value = f'SUBSTITUTE({value},"\xa0"," ")'
     spellings = notation.spellings(category, column)
     lowered = [level.lower() for level in category.levels]
     tests = [

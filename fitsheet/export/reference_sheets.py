@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from fitsheet.export import notation, sheets
-from fitsheet.export.sheets import Book, Sheet, write_text
+from fitsheet.export.sheets import Book, Sheet, Style, write_text
 from fitsheet.modeling.features import Derived, Input
 from fitsheet.modeling.model import Model
 from fitsheet.tables import Column
@@ -79,6 +79,7 @@ def add_reference_sheets(
         _write_table(book, sheet, below - 1, 0, [("class", class_values(model))])
     if len(classes) == 2:
         label = f"chance from which {quoted(classes[1])} is predicted"
+        sheet.set_row(below + 3, 48)
         _write_table(book, sheet, below + 3, 0, [(label, [model.spec.threshold])])
     return References(
         names,
@@ -106,7 +107,7 @@ def titled_sheet(book: Book, name: str, remark: str, title: str = "") -> Sheet:
 def _how_to_read(model: Model) -> str:
     target = model.target
     if len(target.classes) > 2:
-        total = "a score for each class; the highest wins"
+        total = "a score for each class (0 for the first); the highest wins"
     elif target.classes:
         total = f"a score; the chance of {quoted(model.positive)} is 1 / (1 + EXP(−score))"
     else:
@@ -163,8 +164,12 @@ def _write_table(
     for place, (heading, cells) in enumerate(columns):
         align = {"align": "right" if place else "left"}
         write_text(sheet, top, left + place, heading, book.add_format(sheets.HEADING | align))
-        style = book.add_format(sheets.RULED | align)
+        styles: dict[str, Style] = {}
         for row, cell in enumerate(cells, top + 1):
+            code = _five_digits(cell) if isinstance(cell, float) and place else "General"
+            if code not in styles:
+                styles[code] = book.add_format(sheets.RULED | align | {"num_format": code})
+            style = styles[code]
             if isinstance(cell, str):
                 write_text(sheet, row, left + place, cell, style)
             elif math.isfinite(cell):
@@ -173,3 +178,10 @@ def _write_table(
             texts = (cell for cell in cells if isinstance(cell, str))
             width = sheets.fitting_width(heading, *texts, least=14 if place else 24, most=60)
             sheet.set_column(left + place, left + place, width)
+
+
+def _five_digits(value: float) -> str:
+    """A number format. The cell keeps all its digits."""
+    if not 1e-5 <= abs(value) < 1e11:
+        return "0.0000E+00" if value else "0"
+    return sheets.decimals_format(4 - math.floor(math.log10(abs(value))))

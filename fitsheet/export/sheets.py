@@ -48,3 +48,7 @@ def write_text(sheet: Sheet, row: int, column: int, text: str, style: Style = No
 
 def fitting_width(*texts: str, least: int = 12, most: int = 40) -> int:
     return min(max(least, *(len(text) + 3 for text in texts)), most)
+
+
+def decimals_format(places: int) -> str:
+    return f"#,##0.{'0' * places}" if places > 0 else "#,##0"

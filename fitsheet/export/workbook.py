@@ -126,5 +126,4 @@ def _number_format(model: Model, typical: float) -> str:
     percent = model.target.column.percent
     if not 1e-6 < scale < 1e13:
         return "0.00%" if percent else "General"
-    places = max(3 - math.floor(math.log10(scale)) - 2 * percent, 0)
-    return f"#,##0{'.' * bool(places)}{'0' * places}{'%' * percent}"
+    return sheets.decimals_format(3 - math.floor(math.log10(scale)) - 2 * percent) + "%" * percent

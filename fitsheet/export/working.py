@@ -148,10 +148,11 @@ class Working:
         unseen = f"{quoted(item)} has a value {unseen} in training, so {stand_in}. "
         blank = f"{quoted(item)} is blank, "
         blank += "as in some training rows. " if BLANK in levels else f"so {stand_in}. "
+        is_blank = f"{slot}={levels.index(BLANK) + 1}" if BLANK in levels else f'{text}=""'
         self._flag(
             item,
-            f'IF({text}="",{string(blank)},IF({slot}=0,{string(unseen)},""))',
-            unseen * (label not in levels),
+            f'IF({is_blank},{string(blank)},IF({slot}=0,{string(unseen)},""))',
+            blank if label == BLANK else unseen * (label not in levels),
         )
         return slot
 

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from fitsheet import Derived, Descent, Model, Spec, read_table, train
 from fitsheet.modeling.features import OPERATIONS
@@ -32,7 +33,7 @@ def rows():
             "z": rng.uniform(1, 9, m),
             "flag": rng.integers(0, 2, m).astype(float),
             "year": rng.integers(1990, 2025, m).astype(float),
-            "stamp": 1.7e12 + rng.uniform(0, 1e3, m),
+            "stamp": 1.7e12 + rng.uniform(0, 1e3, m).round(),
             "day": pd.Timestamp("2019-01-01") + pd.to_timedelta(rng.integers(0, 1500, m), "D"),
             "colour": rng.choice(["Red", "dark blue", "green"], m),
             "member": rng.choice(["yes", "no"], m),
@@ -42,6 +43,7 @@ def rows():
             MARKUP: rng.choice(["=1+1", "http://a.example", "@b"], m),
         }
     )
+    frame["cased"] = pd.Categorical(np.where(frame.flag, "a", "A"))
     signal = (frame.x - 50) / 10 + (frame.z - 5) ** 2 / 6 + (frame.colour == "Red")
     frame["y"] = 30 + 3 * signal + np.sin(frame.year / 4) + rng.normal(0, 1, m)
     noisy = signal + rng.normal(0, 1, m)
@@ -82,7 +84,9 @@ def _as_written():
 def _wide():
     rng = np.random.default_rng(2)
     frame = pd.DataFrame(rng.normal(size=(80, 44))).add_prefix("v")
-    model = train(frame, Spec("v43", tuple(frame.columns[:43]), degree=2, lam=1), holdout=0).model
+    spec = Spec("v43", tuple(frame.columns[:43]), degree=2, lam=1)
+    with threadpool_limits(1):  # on a busy machine, threads that wait for each other take seconds
+        model = train(frame, spec, holdout=0).model
     return Case(model, frame.iloc[:2, :43].astype(object))
 
 
@@ -105,6 +109,7 @@ _MAKERS = {
         "y", ("odd", MARKUP), {"odd": [*AWKWARD, 1, 1.5, "A*", "a", "3", LONG + "C"]}
     ),
     "many levels": lambda: _case("y", ("many",), {"many": [f"town {n}" for n in range(0, 50, 3)]}),
+    "levels by case": lambda: _case("y", ("cased",), {"cased": ["a", "A", "b"]}),
     "as written": _as_written,
     "derived": _derived,
     "dates": lambda: _case(

@@ -38,7 +38,7 @@ def type_rows(sheet, new, top):
             if isinstance(value, str):
                 cell.data_type = "s"
             elif isinstance(value, bool):
-                cell.number_format = "General"
+                cell.number_format = "BOOLEAN"  # to Calc, only the format tells TRUE from 1
 
 
 def fill_down(sheet, source, row, columns):

@@ -1,6 +1,7 @@
 """A model as JSON: plain data with a version, checked on loading. It holds no rows and no code."""
 
 import json
+import math
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -9,10 +10,10 @@ from jsonschema import Draft202012Validator
 
 from fitsheet.errors import UserError
 from fitsheet.modeling import model_schema
-from fitsheet.modeling.design import Category, Design, limit_passed
-from fitsheet.modeling.features import OPERATIONS, Derived, Input, sources
+from fitsheet.modeling.design import BLANK, OTHER, Category, Design, limit_passed
+from fitsheet.modeling.features import LARGEST_NUMBER, OPERATIONS, Derived, Input, sources
 from fitsheet.modeling.model import Model, Record
-from fitsheet.modeling.ranges import Ranges
+from fitsheet.modeling.ranges import MOST_STRETCHES, Ranges
 from fitsheet.modeling.spec import Spec
 from fitsheet.modeling.target import Target
 from fitsheet.tables.table import Column
@@ -22,34 +23,37 @@ from mlcore.scaling import Summary
 from mlcore.types import Floats
 
 LARGEST_FILE = 40_000_000  # characters; a model at the limit on terms takes about 25 million
+# Parsing takes many times the file's size for each list and number, so those are counted first.
+MOST_MARKS = {"[": 100_000, "{": 100_000, ",": 1_500_000}
+DATE_RANGE = (-700_000, 3_000_000)  # days, a little wider than the years 1 to 9999
 _VALIDATOR = Draft202012Validator(model_schema.MODEL)
 
 
 def dump_model(model: Model) -> str:
     errors = model.std_errors
+    baselines = [(str(name), str(level)) for name, level in model.spec.baselines]
     document = {
         "format": model_schema.FORMAT,
         "version": model_schema.VERSION,
-        "spec": asdict(model.spec) | {"positive": model.positive},
-        "target": {"column": _column(model.target.column), "classes": model.target.classes},
-        "columns": {name: _column(column) for name, column in model.columns.items()},
+        "spec": asdict(model.spec) | {"positive": model.positive, "baselines": baselines},
+        "target": {"column": asdict(model.target.column), "classes": model.target.classes},
+        "columns": {name: asdict(column) for name, column in model.columns.items()},
         "design": asdict(model.design),
         "theta": model.theta,
         "record": asdict(model.record),
-        "std_errors": None if errors is None else np.where(np.isnan(errors), None, errors),  # type: ignore[call-overload]
+        "std_errors": None if errors is None else np.where(errors <= 1e200, errors, None),  # type: ignore[call-overload]
         "withheld": model.withheld,
         "ranges": model.ranges and asdict(model.ranges),
     }
     return json.dumps(document, default=lambda array: array.tolist(), allow_nan=False)
 
 
-def _column(column: Column) -> dict[str, Any]:
-    return {name: getattr(column, name) for name in model_schema.COLUMN["required"]}
-
-
 def load_model(text: str | bytes) -> Model:
     """The model in `text`, as `Model.to_json` wrote it."""
-    if len(text) > LARGEST_FILE:
+    if len(text) > LARGEST_FILE or any(
+        (text.count(mark) if isinstance(text, str) else text.count(mark.encode())) > most
+        for mark, most in MOST_MARKS.items()
+    ):
         raise UserError("This file is too large to be a Fitsheet model. Choose a saved model.")
     try:
         document = json.loads(text, parse_constant=str)
@@ -96,6 +100,11 @@ def _array(
     return array
 
 
+def _written(data: dict[str, Any]) -> Column:
+    _require(type(data.get("code_digits", 0)) is int, "columns")  # to a schema, 5.0 is an integer
+    return Column(**data)
+
+
 def _input(data: Any) -> Input:
     return data if isinstance(data, str) else Derived(**data)
 
@@ -108,12 +117,14 @@ def _spec(data: dict[str, Any]) -> Spec:
 
 def _build(document: dict[str, Any]) -> Model:
     spec, classes = _spec(document["spec"]), tuple(document["target"]["classes"])
-    _require(len(classes) != 1, "target")
-    column = Column(**document["target"]["column"])
+    column = _written(document["target"]["column"])
+    _require(len(classes) != 1 and column.kind != "date", "target")
+    _require(column.kind == "number" or (classes and spec.above is None), "target")
+    _require(spec.above is None or len(classes) == 2, "target")
     target = Target(spec.target, column, classes, spec.log_target and not classes, spec.above)
     if classes and column.kind == "number" and spec.above is None:
         _array(classes, (-1,), "target")
-    columns = {name: Column(**written) for name, written in document["columns"].items()}
+    columns = {name: _written(written) for name, written in document["columns"].items()}
     k = target.family.outputs
     design = _design(document["design"], spec, columns, k)
     width, errors, ranges = design.width(), document["std_errors"], document["ranges"]
@@ -124,6 +135,7 @@ def _build(document: dict[str, Any]) -> Model:
         _require((np.diff(knots) > 0).all() and not classes, "ranges")
         spreads = _array(ranges["spreads"], knots.shape, "ranges", 0)
         root = _array(ranges["root"], (width, -1), "ranges")
+        _require(root.shape[1] <= width and len(knots) <= MOST_STRETCHES, "ranges")
         ranges = Ranges(**ranges | {"root": root, "knots": knots, "spreads": spreads})
     theta, record = _array(document["theta"], (width, k), "weights"), Record(**document["record"])
     return Model(spec, target, columns, design, theta, record, errors, document["withheld"], ranges)
@@ -143,7 +155,12 @@ def _design(data: dict[str, Any], spec: Spec, columns: dict[str, Column], output
     _require(
         len(inputs) == len(spec.inputs or ()) and set(inputs) == set(spec.inputs or ()), "inputs"
     )
-    _require(set(sources(*inputs)) == set(columns), "columns")
+    _require(sources(*spec.inputs or ()) == tuple(columns), "columns")
+    for category in categories:
+        _require(math.isclose(sum(category.shares), 1), "categories")
+        if isinstance(category.source, Derived):
+            possible = {*OPERATIONS[category.source.operation].levels, BLANK, OTHER}
+            _require(possible.issuperset(category.levels), "categories")
     for item in inputs:
         if isinstance(item, Derived):
             operation = OPERATIONS[item.operation]
@@ -165,7 +182,10 @@ def _design(data: dict[str, Any], spec: Spec, columns: dict[str, Column], output
     )
     _require(list(powers) == higher_terms(n, spec.degree, spec.interactions, two_valued), "terms")
     _require(all(type(index) is int for term in powers for index in term), "terms")
-    summary = {f.name: _array(data["summary"][f.name], (n,), "scaling") for f in fields(Summary)}
+    summary = Summary(
+        **{f.name: _array(data["summary"][f.name], (n,), "scaling") for f in fields(Summary)}
+    )
+    _check_summary(summary, [isinstance(i, str) and columns[i].kind == "date" for i in numeric])
     scaling = {
         name: _array(data[name], (size,), "scaling", 1e-200 if "scale" in name else -1e200)
         for name, size in (
@@ -175,4 +195,18 @@ def _design(data: dict[str, Any], spec: Spec, columns: dict[str, Column], output
             ("scale", terms),
         )
     }
-    return Design(numeric, Summary(**summary), categories, powers, **scaling)
+    # Powers are of raw inputs or of z-scores; any other centre or scale could overflow in them.
+    centre, scale = scaling["power_centre"], scaling["power_scale"]
+    _require(((centre == 0) | (centre == summary.mean)).all(), "scaling")
+    _require(((scale == 1) | (scale == summary.sigma)).all(), "scaling")
+    return Design(numeric, summary, categories, powers, **scaling)
+
+
+def _check_summary(summary: Summary, dates: list[bool]) -> None:
+    low, high, mean, sigma = summary.low, summary.high, summary.mean, summary.sigma
+    size = np.maximum(np.abs(low), np.abs(high))
+    rounding = 1e-6 * size
+    _require(((low <= high) & (size <= LARGEST_NUMBER)).all(), "scaling")
+    _require(((low - rounding <= mean) & (mean <= high + rounding)).all(), "scaling")
+    _require(((sigma >= 0) & (sigma <= high - low + rounding)).all(), "scaling")
+    _require(((low >= DATE_RANGE[0]) & (high <= DATE_RANGE[1]))[dates].all(), "scaling")

@@ -16,27 +16,46 @@ def _record(**fields: Schema) -> Schema:
 
 
 def _list(items: Schema, least: int = 0, most: int = 2_000) -> Schema:
-    return {"type": "array", "items": items, "minItems": least, "maxItems": most}
+    # Keywords are checked in order up to the first fault, so an overlong list is never walked.
+    return {"type": "array", "minItems": least, "maxItems": most, "items": items}
+
+
+def _labels(least: int, most: int) -> Schema:
+    return {**_list(_TEXT, least, most), "uniqueItems": True}
+
+
+def _either(kind: str, otherwise: Schema) -> Schema:
+    """Unlike "anyOf", this stops at the first fault."""
+    return {"if": {"type": kind}, "else": otherwise}
 
 
 def _or_null(schema: Schema) -> Schema:
-    return {"anyOf": [schema, {"type": "null"}]}
+    return _either("null", schema)
 
 
-_TEXT: Schema = {"type": "string"}
+# JSON can spell half of a surrogate pair, which no file or page can then hold.
+_TEXT: Schema = {"type": "string", "pattern": "^[^\ud800-\udfff]*$"}
 _FLAG: Schema = {"type": "boolean"}
 _NUMBER: Schema = {"type": "number", "minimum": -1e200, "maximum": 1e200}
 _SIZE: Schema = {"type": "number", "minimum": 0, "maximum": 1e200}
 _COUNT: Schema = {"type": "integer", "minimum": 0, "maximum": 10**12}
 _ARRAY: Schema = {"type": "array"}  # numbers; their shape and size are checked in one go on loading
-_INPUT: Schema = {"anyOf": [_TEXT, _record(operation=_TEXT, columns=_list(_TEXT, 1, 2))]}
+_INPUT = _either("string", _record(operation=_TEXT, columns=_list(_TEXT, 1, 2))) | {"then": _TEXT}
 COLUMN = _record(
     kind={"enum": ["number", "category", "date"]},
     decimal={"enum": [".", ",", None]},
     date_order={"enum": ["dmy", "mdy", "ymd", None]},
     currency=_TEXT,
     percent=_FLAG,
-)
+    unit=_TEXT,
+    dash_is_zero=_FLAG,
+    keep_bounds=_FLAG,
+    keep_flagged=_FLAG,
+    placeholder_is_blank=_FLAG,
+    na_is_label=_FLAG,
+    code_digits={**_COUNT, "maximum": 1_000},
+    abbreviated=_FLAG,
+) | {"required": ["kind"]}  # the rest take Column's defaults, so older files lack nothing
 _SPEC = _record(
     target=_TEXT,
     inputs=_list(_INPUT, 1),
@@ -64,12 +83,12 @@ MODEL = _record(
     format={"const": FORMAT},
     version={"const": VERSION},
     spec=_SPEC,
-    target=_record(column=COLUMN, classes={**_list(_TEXT, most=50), "uniqueItems": True}),
-    columns={"type": "object", "additionalProperties": COLUMN},
+    target=_record(column=COLUMN, classes=_labels(0, 50)),
+    columns={"type": "object", "maxProperties": 2_000, "additionalProperties": COLUMN},
     design=_record(
         numeric=_list(_INPUT),
         summary=_record(low=_ARRAY, high=_ARRAY, mean=_ARRAY, sigma=_ARRAY),
-        categories=_list(_record(source=_INPUT, levels=_list(_TEXT, 1, 250), shares=_ARRAY)),
+        categories=_list(_record(source=_INPUT, levels=_labels(1, 250), shares=_ARRAY)),
         powers=_list(_list(_COUNT, 2, 20)),
         power_centre=_ARRAY,
         power_scale=_ARRAY,

@@ -51,6 +51,9 @@ def set_aside(outline: Outline, header: range, body: Positions) -> tuple[Positio
 def short_rows(outline: Outline, header: range, body: Positions) -> Iterator[Note]:
     lengths = outline.grid.lengths
     if len(lengths) and header:
+        if outline.grid.reading.separator == " " and lengths[header[-1]] > lengths[body].max():
+            text = "The header has more words than there are columns, so names may be misplaced."
+            yield Note(f"{text} Check them, or save the file with tabs or commas.", "warning")
         last_used = max(
             at for at, cells in outline.grid.columns.items() if cells.take(body).filled().any()
         )
@@ -100,6 +103,9 @@ def _footnotes(outline: Outline, header: range, body: Positions) -> Iterator[Asi
         announced = bool(NOTE_START.match(cells[0])) and role_of(cells[0]) == "text"
         is_caption = cells[0].endswith(":") and len(cells) <= 2
         sparse = len(cells) <= max(1, min(2, outline.width - 1), outline.width // 4)
+        if not sparse and not fitting and outline.valued:  # prose that the separator cut up
+            start = place if announced and (":" in cells[0] or not cells[0][0].isalpha()) else start
+            continue
         if (fitting or not sparse) and not (is_caption and (announced or outline.width > 2)):
             break
         prose = ": " in cells[0] or len(cells[0].split()) > 5

@@ -103,10 +103,5 @@ def _column(
             "category", na_is_label=labels.na_is_label(), code_digits=labels.code_digits()
         )
     switches = {s: given for s in CELL_SWITCHES if (given := getattr(options, s)) is not None}
-    like = Column("number", decimal, **switches)
-    if survey.plain:
-        return like
-    numerals = survey.numerals
-    currencies = numerals.commonest(lambda s: s.currency)
-    currency = currencies[0][0] if currencies else ""
-    return replace(like, currency=currency, percent=numerals.is_percent(), unit=numerals.unit())
+    style = Column("number", decimal) if survey.plain else survey.numerals.style(decimal)
+    return replace(style, **switches)

@@ -1,16 +1,18 @@
 """Decimal marks and date orders: the user's word, then the column's cells, then the file's."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic
 
 import numpy as np
 
 from fitsheet.notes import Answer, Note
+from fitsheet.tables.cells import Cells
 from fitsheet.tables.dates import Dates, Moments
+from fitsheet.tables.numerals import Numerals
 from fitsheet.tables.options import Options, Value, for_column
 from fitsheet.tables.survey import Survey
-from fitsheet.tables.table import Column, DateOrder, DecimalMark
+from fitsheet.tables.table import DateOrder, DecimalMark
 from fitsheet.words import named, quoted
 
 ORDER_WORDS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -35,14 +37,15 @@ def decimal_marks(
     notes = list(_decimal_notes(spelled, settled, options))
     guessed: dict[str, DecimalMark] = {}
     for group, column in _undecided(surveys, open_, settled):
-        cell = next(iter(_open_cells(group[0]))).strip()
+        first = int(np.argmax(group[0].numerals.where(lambda s: s.is_open)))
+        cell = group[0].cells.texts([first])[0].strip()
         grouped = [mark for survey in group if (mark := _thousands_mark(survey))]
         guess: DecimalMark = "," if grouped.count(".") > grouped.count(",") else "."
         guessed |= dict.fromkeys((survey.name for survey in group), guess)
         # Points are decimal in a comma-separated file or a DataFrame, unless the values object.
         if grouped or separator not in (",", None):
             marks: tuple[DecimalMark, ...] = (guess, "," if guess == "." else ".")
-            answers = [Answer(_number_label(group[0], m), "decimal", m, column) for m in marks]
+            answers = [Answer(_number_label(cell, m), "decimal", m, column) for m in marks]
             notes.append(_question(group, f"numbers such as {quoted(cell)}", answers))
     return Convention(settled, guessed, tuple(notes))
 
@@ -119,23 +122,21 @@ def _decimal_notes(
             yield Note(f"Numbers in {named(names)} were read with {words}.")
 
 
-def _open_cells(survey: Survey) -> list[str]:
-    return survey.cells.texts(np.flatnonzero(survey.numerals.where(lambda s: s.is_open))[:1])
-
-
-def _number_label(survey: Survey, mark: DecimalMark) -> str:
-    body = next(s.body for s in survey.numerals.spellings if s.is_open)
-    first = int(np.argmax(survey.numerals.where(lambda s: s.is_open)))
-    like = Column("number", mark, unit=survey.numerals.unit(), keep_bounds=True)
-    value = survey.numerals.values(like)[0][first]
-    return f"{value:.12g} ({'decimal' if mark in body else 'thousands'} mark)"
+def _number_label(cell: str, mark: DecimalMark) -> str:
+    alone = Numerals(Cells.of([cell]))
+    values, _ = alone.values(replace(alone.style(mark), keep_bounds=True))
+    return (
+        f"{values[0]:.12g} ({'decimal' if mark in alone.spellings[0].body else 'thousands'} mark)"
+    )
 
 
 def _thousands_mark(survey: Survey) -> str | None:
-    """A comma before three digits groups thousands. So does a point, in 976 and 1.026."""
+    """A comma before three digits groups thousands. So may a point: 1.500 €, or 1.026 by 976."""
     numerals = survey.numerals
     if numerals.count(lambda s: s.is_open and "," in s.body):
         return ","
+    if numerals.count(lambda s: s.is_open and s.currency == "€"):
+        return "."
     bare = numerals.count(lambda s: s.body.isdigit() and s.body != "0")
     hundreds = numerals.count(lambda s: s.body.isdigit() and len(s.body) == 3)
     small = numerals.count(lambda s: s.is_open and len(s.body) < len("100.000"))

@@ -69,13 +69,15 @@ def _grid(content: bytes, separator: str | None, encoding: str) -> Grid:
         content = content[declared.end() :]
         if separator is None and declared[1].decode() in SEPARATORS:
             separator = declared[1].decode()
-    if not _sample(content).strip():
+    sample = _sample(content)
+    if not sample.strip():
         raise UserError("The file starts with nothing but empty lines. Remove them.")
+    _check_size(1, max(map(sample.rpartition("\n")[2].count, ",;\t|")) + 1)
     if separator is None:
-        separator, notes = find_separator(_sample(content))
+        separator, notes = find_separator(sample)
     mark = {"": NO_SEPARATOR, " ": "\t"}.get(separator, separator)
     if separator == " ":
-        check_cells(content.count(b"\n"), len(_sample(content).split("\n")[-1].split()))
+        _check_size(_count_lines(content), max(1, len(sample.split()) // (sample.count("\n") + 1)))
         content = spaces_to_tabs(content.decode()).encode()
     content = _tidied(content, mark)
     head = [row for row in records(_sample(content), mark) if row]
@@ -119,8 +121,6 @@ def _sample(content: bytes) -> str:
 def _tidied(content: bytes, mark: str) -> bytes:
     """Without empty rows at the end, and with quotes as Excel writes them."""
     separator, sample = mark.encode(), _sample(content)
-    if len(sample) > BLOCK_BYTES:
-        check_columns(sample.count(mark) // (sample.count("\n") + 1) + 1)
     if not content.endswith(b"\n"):
         content += b"\n"
     if not content[content.rfind(b"\n", 0, -1) :].strip(b"\n" + separator):

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import clevercsv
 import numpy as np
@@ -26,8 +26,8 @@ def find_separator(sample: str) -> tuple[str, list[Note]]:
     lines = [line for line in sample.split("\n") if line.strip()]
     # Commas are common inside cells. A rarer mark that every line has equally often is the one.
     for separator in "\t;|":
-        widths = {len(row) for row in records(sample, separator) if row}
-        if len(widths) == 1 and widths != {1} and any(separator in line for line in lines[:1]):
+        rows = records(sample, separator) if separator in lines[0] else []
+        if len(widths := {len(row) for row in rows if row}) == 1 and widths != {1}:
             return separator, []
     if _is_one_column_of_numbers(lines):
         if not all(line.count(",") == 1 and '"' not in line for line in lines[1:]):
@@ -85,17 +85,33 @@ def spaces_to_tabs(text: str) -> str:
     lines = text.split("\n")
     rows = [SPACED_CELL.findall(line) for line in lines]
     width, _ = Counter(len(row) for row in rows if row).most_common(1)[0]
-    table = [at for at, line in enumerate(lines) if "  " in line.strip()]
+    rows = [
+        row if len(row) == width else _regrouped(line, width) or row
+        for line, row in zip(lines, rows, strict=True)
+    ]
+    blocks = groupby(range(len(lines)), key=lambda at: bool(rows[at]))
+    block = max((list(run) for filled, run in blocks if filled), key=len)
+    table = [at for at in block if "  " in lines[at].strip()]
     if len({len(rows[at]) for at in table}) > 1 and '"' not in text:
-        longest = max(len(lines[at]) for at in table)
-        inked = np.zeros(longest + 1, bool)
-        for at in table[:1000]:
-            inked[[i for i, letter in enumerate(lines[at]) if letter != " "]] = True
-        starts = [0, *(np.flatnonzero(inked[2:] & ~inked[1:-1] & ~inked[:-2]) + 2).tolist()]
-        if len(starts) > max(1, width / 2):
+        inked = np.zeros(max(len(lines[at]) for at in table) + 1, bool)
+        for at in table[:: len(table) // 1000 + 1]:
+            inked[[place for place, letter in enumerate(lines[at]) if letter != " "]] = True
+        # A column starts after two places that are blank in every line.
+        starts = np.flatnonzero(inked[2:] & ~inked[1:-1] & ~inked[:-2]) + 2
+        cuts = [0, *starts[starts > inked.argmax()].tolist(), None]
+        if len(cuts) - 1 > max(1, width / 2):
             for at in range(table[0], table[-1] + 1):
-                rows[at] = [lines[at][a:b].strip() for a, b in pairwise([*starts, None])]
+                rows[at] = [lines[at][start:end].strip() for start, end in pairwise(cuts)]
     return "\n".join("\t".join(row) for row in rows)
+
+
+def _regrouped(line: str, width: int) -> list[str] | None:
+    """A line with spare words: "# x y", "time (s) speed (m/s)" or "New York   12"."""
+    bare = re.sub(r"^\s*(?:#|\w+: )\s*", "", line).strip()
+    for pattern in (r"\s+(?![\s(\[])", r"\s{2,}"):
+        if len(cells := re.split(pattern, bare)) == width:
+            return cells
+    return None
 
 
 def mend_quotes(content: bytes, separator: str, width: int) -> tuple[bytes, list[int]]:

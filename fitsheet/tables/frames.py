@@ -59,7 +59,9 @@ def conform(table: Table, name: str, like: Column) -> tuple[pd.Series, Mapping[A
         return series, {}
     source = source or Source(_cells(series))
     survey = surveyed(name, source.cells, like.kind)
-    chosen: dict[str, Any] = {s: True for s in ("dash_is_zero", "keep_bounds") if getattr(own, s)}
+    chosen: dict[str, Any] = {
+        s: True for s in ("dash_is_zero", "keep_bounds", "abbreviated") if getattr(own, s)
+    }
     settled: dict[str, Any] = {
         "decimal": source.decimal or survey.settled_decimal() or like.decimal or own.decimal,
         "date_order": (

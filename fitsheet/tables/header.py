@@ -36,9 +36,12 @@ def find_header(outline: Outline) -> Header:
     )
     if last is None:
         last = next((at for at in above if outline.is_wide(at) and _has_words(outline, at)), None)
-    complete = last is not None and last + 1 == first_data and _is_complete(outline.row(last))
+    complete = last is not None and _is_complete(outline.row(last))
     if not complete and _is_years(outline, first_data):
-        last = first_data
+        if outline.count_values(first_data)[0] > 1:
+            last = first_data
+        elif last is None:  # "Country, 2020" or "Rent, 2000"
+            return _doubtful(outline, first_data, is_header=True)
     if last is None:
         return _header_of_values(outline, first_data, above)
     if last + 1 in above and _is_units(outline.row(last + 1)):

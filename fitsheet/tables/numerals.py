@@ -42,14 +42,33 @@ class Numerals:
         return self.stored + self.count(lambda s: s.role == "number")
 
     def settled_decimal(self) -> DecimalMark | None:
-        points = self.count(lambda s: s.decimals == (".",))
-        commas = self.count(lambda s: s.decimals == (",",))
+        points, commas = self._votes(".", ","), self._votes(",", ".")
         return None if not points + commas else "." if points >= commas else ","
 
-    def unit(self) -> str:
-        """The suffix that most of the numbers carry, if there is one."""
+    def _votes(self, mark: DecimalMark, other: DecimalMark) -> int:
+        """One 2,5 among dozens like 1.250 may be a slip, and must not make them all thousands."""
+        votes = self.count(lambda s: s.decimals == (mark,))
+        grouped = self.count(lambda s: s.decimals == (mark,) and other in s.body)
+        at_stake = self.count(lambda s: s.is_open and other in s.body)
+        return votes if grouped or votes > at_stake / 10 else 0
+
+    def style(self, decimal: DecimalMark | None) -> Column:
+        """How most of the numbers are written."""
         suffixes = self.commonest(lambda s: s.suffix)
-        return suffixes[0][0] if suffixes and suffixes[0][1] > self.numbers / 2 else ""
+        currencies = self.commonest(lambda s: s.currency)
+        sizes = {MAGNITUDES.get(suffix.lower()) for suffix, _ in suffixes}
+        # One letter alone may be a unit or a flag: 300 K, 5 m, 78115 b.
+        is_sure = len(sizes) > 1 or (suffixes[:1] and (suffixes[0][0] == "k" or currencies))
+        abbreviated = bool(is_sure) and None not in sizes
+        has_unit = suffixes and suffixes[0][1] > self.numbers / 2 and not abbreviated
+        return Column(
+            "number",
+            decimal,
+            currency=currencies[0][0] if currencies else "",
+            percent=self.is_percent(),
+            unit=suffixes[0][0] if has_unit else "",
+            abbreviated=abbreviated,
+        )
 
     def is_percent(self) -> bool:
         return self.count(lambda s: s.percent) >= max(1, self.numbers / 2)
@@ -87,7 +106,11 @@ class Numerals:
             values[self.where(lambda s: s.role == "dash")] = 0
         if self.is_percent():  # among percentages, a bare 15 may be 15% or 1,500%
             values[self.where(lambda s: not s.percent) & (np.abs(values) > 1)] = np.inf
-        if like.unit.lower() in MAGNITUDES:  # likewise 900 beside 5k
+        if like.abbreviated:
+            sizes = np.array([MAGNITUDES.get(s.suffix.lower(), 1) for s in self.spellings])
+            with np.errstate(over="ignore"):
+                values *= sizes[self.codes]
+        elif like.unit.lower() in MAGNITUDES and self.count(lambda s: s.suffix):  # 900 beside 5M
             values[self.where(lambda s: not s.suffix) & (np.abs(values) > 0)] = np.inf
         unreadable = np.isinf(values) | (
             np.isnan(values) & self.where(lambda s: s.role in ("number", "text"))
@@ -101,7 +124,7 @@ def accepts(like: Column, spelled: Spelling) -> bool:
         return False
     if spelled.body == ":" or like.unit.startswith("h:mm"):
         return spelled.suffix == like.unit
-    if spelled.suffix.lower() in ("", like.unit.lower()):
+    if spelled.suffix.lower() in ("", like.unit.lower(), *(MAGNITUDES if like.abbreviated else ())):
         return True
     return spelled.could_be_flag and like.keep_flagged and not like.unit
 

@@ -1,6 +1,7 @@
 """Notes and questions about the cells of columns that have been read."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -53,12 +54,12 @@ def doubts_about(survey: Survey, like: Column, values: Floats) -> Doubts:
     doubts = {}
     shown = survey.plain[0] if survey.plain else values
     if not survey.plain:
-        numerals = survey.numerals
+        numerals, has_flags = survey.numerals, not (like.unit or like.abbreviated)
         doubts["dash_is_zero"] = numerals.where(lambda s: s.role == "dash")
         doubts["keep_bounds"] = numerals.where(lambda s: s.bound)
-        doubts["keep_flagged"] = numerals.where(lambda s: s.could_be_flag and not like.unit)
+        doubts["keep_flagged"] = numerals.where(lambda s: s.could_be_flag and has_flags)
         if like.placeholder_is_blank:
-            shown = numerals.values(Column("number", like.decimal, unit=like.unit))[0]
+            shown = numerals.values(replace(like, placeholder_is_blank=False))[0]
     lowest = np.fmin.reduce(shown, initial=0)
     # A stand-in lies far below every real value.
     if lowest in PLACEHOLDERS and (
@@ -103,7 +104,9 @@ def number_notes(survey: Survey, like: Column) -> Iterator[Note]:
         yield Note(text, "warning")
     elif like.percent:
         yield Note(f"{name} holds percentages, which were read as shares: 12% is 0.12.")
-    if like.unit.startswith("h:mm"):
+    if like.abbreviated:
+        yield Note(f"In {name}, K, M and B were read as thousands, millions and billions.")
+    elif like.unit.startswith("h:mm"):
         yield Note(f"{name} holds times, which were read as hours: 1:30 is 1.5.")
     elif like.unit:
         yield Note(f"{name} was read as numbers, without the unit {quoted(like.unit)}.")

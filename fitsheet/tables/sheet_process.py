@@ -15,6 +15,7 @@ from decimal import Decimal
 from numbers import Real
 
 NAN = float("nan")
+TOO_LARGE = ("alloc", "limit", "exceed")  # in calamine's messages
 
 
 def split_cells(values: Sequence[object]) -> tuple[bytes | None, list[str] | None]:
@@ -110,7 +111,7 @@ def main() -> None:
     library_folder, memory, *request = marshal.loads(sys.stdin.buffer.read())
     sys.path.append(library_folder)
     gc.disable()  # millions of cells and no cycles
-    from python_calamine import CalamineError, PasswordError
+    from python_calamine import PasswordError
 
     _reply(started=True)
     if sys.platform == "linux":
@@ -126,7 +127,7 @@ def main() -> None:
     except MemoryError:
         sys.exit(1)
     except BaseException as error:  # a panic in Rust is no Exception
-        if isinstance(error, CalamineError) or "alloc" not in str(error).lower():
+        if not any(sign in str(error).lower() for sign in TOO_LARGE):
             _reply(fault="damaged")
 
 

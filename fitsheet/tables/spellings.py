@@ -21,7 +21,11 @@ UNITS = {
     *("lb", "lbs", "oz", "ml", "l", "cc", "ms", "sec", "min", "h", "hr", "hrs", "yr", "yrs", "°"),
     *("°c", "°f", "kw", "kwh", "hp", "mph", "km/h", "kb", "mb", "gb", "hz", "ghz", "ppm", "k"),
 }
-MAGNITUDES = {"k", "m", "mn", "mm", "b", "bn", "thousand", "million", "billion", "mio", "mio."}
+MAGNITUDES = {
+    **dict.fromkeys(("k", "thousand"), 1e3),
+    **dict.fromkeys(("m", "mn", "million", "mio", "mio."), 1e6),
+    **dict.fromkeys(("b", "bn", "billion", "mrd", "mrd."), 1e9),
+}
 GROUP_MARKS = " '’\xa0\u202f\u2009"
 
 PARTS = re.compile(
@@ -88,7 +92,7 @@ def spelling(shape: str) -> Spelling:
         return Spelling("empty")
     if len(bare) > LONGEST_VALUE:
         return TEXT
-    if bare.lower() in BLANK_VALUES:
+    if bare.lower() in BLANK_VALUES or re.fullmatch(r": [a-z]{1,2}", bare):  # Eurostat flags blanks
         return Spelling("mark")
     if CURRENCY.sub("", bare).strip() in DASHES:
         return Spelling("dash")
@@ -104,7 +108,9 @@ def _number(before: str, body: str, after: str) -> Spelling:
     currency = CURRENCY.search(f"{before}#{after}")
     tail = CURRENCY.sub("", after).rstrip()
     could_be_flag = bool(FLAG.fullmatch(tail)) and tail.strip() not in UNITS
-    is_unit = UNIT.fullmatch(tail) and (tail[0].isspace() or tail.lower() in UNITS)
+    is_unit = UNIT.fullmatch(tail) and (
+        tail[0].isspace() or tail.lower() in UNITS or tail.lower() in MAGNITUDES
+    )
     suffix = tail.strip() if could_be_flag or is_unit else ""
     around = f"{CURRENCY.sub('', before)}#{'' if suffix else tail}"
     found = SURROUND.fullmatch("".join(around.translate(MINUS_SIGNS).split()))

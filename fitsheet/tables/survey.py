@@ -1,7 +1,7 @@
 """Deciding whether one column holds numbers, dates or labels."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -130,7 +130,7 @@ def _kind_of_numerals(survey: Survey) -> Kind:
         )
         survey.notes.append(Note(f"{quoted(survey.name)} {text}"))
         return "category"
-    like = Column("number", numerals.settled_decimal(), unit=numerals.unit(), keep_bounds=True)
+    like = replace(numerals.style(numerals.settled_decimal()), keep_bounds=True)
     read = numerals.stored + numerals.count(lambda s: accepts(like, s))
     strays = numerals.numbers - read + numerals.count(lambda s: s.role == "text")
     if strays > read and numerals.count(lambda s: s.role == "text") > numerals.numbers:
@@ -149,7 +149,12 @@ def _kind_of_numerals(survey: Survey) -> Kind:
     number = survey.cells.texts(np.flatnonzero(~np.isnan(values))[:1])
     other = survey.cells.texts(np.flatnonzero(unreadable)[:1])
     doubt = f"has cells such as {named(number + other)}, which are not numbers of one kind"
-    return survey.ask(doubt, "category", "number") if number else "category"
+    if number:
+        return survey.ask(doubt, "category", "number")
+    if len(units := [unit for unit, _ in numerals.commonest(lambda s: s.suffix)]) > 1:
+        text = f"mixes the units {named(units)}, so it was read as labels and not as amounts."
+        survey.notes.append(Note(f"{quoted(survey.name)} {text}"))
+    return "category"
 
 
 def _has_levels(survey: Survey) -> bool:

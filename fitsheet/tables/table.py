@@ -24,6 +24,7 @@ class Column:
     currency: str = ""  # the sign on its numbers, such as "$"
     percent: bool = False  # values are shares (0.12) that the user wrote as percentages (12%)
     unit: str = ""  # written after its numbers, such as "kg"
+    abbreviated: bool = False  # 1.2K is 1,200 and 3M is 3,000,000
     dash_is_zero: bool = False
     keep_bounds: bool = False  # "<1" is 1
     keep_flagged: bool = True  # "78115 b" is 78115

@@ -72,13 +72,16 @@ def test_codes_keep_their_zeros():
         ("(12%)|0.7 %", [-0.12, 0.007]),
         ("１２．５|3", [12.5, 3]),
         ("5 kg|7.5kg|3", [5, 7.5, 3]),
+        ("5 kg|300 g|3 kg|2 g", ["5 kg", "300 g", "3 kg", "2 g"]),
         ("10:30|9:15", [10.5, 9.25]),
         (" 1 |.5|760.", [1, 0.5, 760]),
         ("1|#DIV/0!|...|n/a|None|2", [1, None, None, None, None, 2]),
         ("1|2|inf", [1, 2, None]),
         ("1|2|1e999", [1, 2, None]),
         ("1.5|2,5|3.5", [1.5, None, 3.5]),
-        ("5k|900|12k|13k", [5, None, 12, 13]),
+        ("1.5K|900|2M|3B", [1500, 900, 2e6, 3e9]),
+        ("300 K|280 K|15", [300, 280, None]),
+        ("1.500 €|12.000 €", [1500, 12000]),
         ("12%|15|7%|0", [0.12, None, 0.07, 0]),
         ("1234567890123456789|1234567890123456788", ["1234567890123456789", "1234567890123456788"]),
         ('=""007""|=""012""', ["007", "012"]),
@@ -119,7 +122,9 @@ def test_spellings(texts, expected):
         ("v,w / -999,1 / 5,2", [-999, 5], [None, 5]),
         ("date,w / 44289,1", ["2021-04-03"], [44289]),
         ("zip code,w / 10001,1 / 94110,2", ["10001", "94110"], [10001, 94110]),
-        ("v,w / 5 kg,1 / 300 g,2 / 3 kg,3 / 2 g,4", ["5 kg", "300 g", "3 kg", "2 g"], None),
+        ("v,w / 1,1 / 2,2 / few,3 / lots,4", ["1", "2", "few", "lots"], [1, 2, None, None]),
+        ("v;w / 2,5;1" + " / 1.250;1" * 20, [None] + [1.25] * 20, [2.5] + [1250] * 20),
+        ("Country,2020 / A,1 / B,3", ["A", "B"], ["Country", "A", "B"]),
         ("t,m / s,kg / 1,2 / 3,4", [1, 3], [None, 1, 3]),
         ("Ann,3.5 / Bob,3 / Cy,2", ["Ann", "Bob", "Cy"], ["Bob", "Cy"]),
         ("a,b / 1,2 / 4,1,200 / 3,3 / 5,5", [1, 3, 5], [1, 4, 3, 5]),
@@ -132,7 +137,7 @@ def test_one_question_whose_answers_settle_it(rows, taken, other):
     for answer, expected in zip(question.answers, (taken, other), strict=True):
         answered = read(rows, **chosen(answer))
         assert not questions(answered)
-        assert expected in (None, next(iter(cells(answered).values())))
+        assert next(iter(cells(answered).values())) == expected
 
 
 def test_answers_show_the_users_own_value():

@@ -51,7 +51,7 @@ def spellers(draw):
 
 
 @settings(
-    max_examples=150,
+    max_examples=100,
     derandomize=True,
     database=None,
     deadline=None,

@@ -9,7 +9,7 @@ from fitsheet.modeling.problem import Problem
 from fitsheet.modeling.scoring import score_row
 from fitsheet.modeling.spec import Spec
 from fitsheet.modeling.training import Run
-from fitsheet.modeling.validation import make_folds
+from fitsheet.modeling.validation import Progress, make_folds, no_progress
 from mlcore.types import Floats, Ints
 
 
@@ -23,12 +23,13 @@ class Unseen:
     source: str  # "held-out" or "cross-validated"
 
 
-def out_of_fold(problem: Problem, spec: Spec) -> Unseen:
+def out_of_fold(problem: Problem, spec: Spec, progress: Progress = no_progress) -> Unseen:
     folds, scores, guesses = make_folds(problem), [], []
     for fold in folds:
         fit = fit_exact(problem, spec, fold.train)
         scores.append(scores_on(problem, fit.design, fit.solution.theta, fold.test))
         guesses.append(_guesses(problem, fold.train, fold.test))
+        progress(len(scores) / len(folds))
     rows = np.concatenate([fold.test for fold in folds])
     return Unseen(rows, np.vstack(scores), np.vstack(guesses), "cross-validated")
 

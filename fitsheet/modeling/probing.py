@@ -1,6 +1,6 @@
 """Asking a model "what if": one or two columns move while the others stay at typical values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from fitsheet.modeling.features import (
 )
 from fitsheet.modeling.model import Model
 from fitsheet.modeling.problem import Problem
+from fitsheet.modeling.suggest import Advice
 from mlcore.types import Floats, Ints
 
 SAMPLE_ROWS = 2_000
@@ -124,3 +125,19 @@ def importance(model: Model, probe: Probe) -> dict[Input, float]:
 def ranked_columns(model: Model, probe: Probe) -> tuple[str, ...]:
     """The table's columns that the model uses, those that matter most first."""
     return sources(*importance(model, probe), *probe.problem.inputs)
+
+
+def drawable_columns(probe: Probe, advice: Mapping[str, Advice]) -> tuple[str, ...]:
+    """Columns to draw along: numbers first, and the strongest first among those."""
+    numeric = probe.numeric
+    return tuple(
+        sorted(probe.columns, key=lambda name: (name not in numeric, -advice[name].strength))
+    )
+
+
+def drawn_axes(probe: Probe, drawable: Sequence[str], wanted: Sequence[str]) -> tuple[str, ...]:
+    """One column, or for classes two numeric ones: those wanted, as far as they can be drawn."""
+    mappable = bool(probe.problem.target.classes)
+    chosen = tuple(dict.fromkeys(name for name in wanted if name in drawable))[:2]
+    chosen = chosen or tuple(drawable[: 1 + mappable])
+    return chosen if mappable and set(chosen) <= set(probe.numeric) else chosen[:1]

@@ -1,0 +1,124 @@
+"""The one visual language: a chart's record, its colours and markers, and literal text."""
+
+import html
+import json
+from base64 import b64encode
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Trace = dict[str, Any]
+
+# Mid-tones, each with at least 3:1 contrast on both the light and the dark page.
+TRAIN, UNSEEN, FIT, DESCENT, MUTED = "#3b82d6", "#d9730d", "#12967f", "#c4429e", "#858b96"
+SERIES = (
+    "#7a66e0", "#d4524e", "#12967f", "#a98600", "#2b93b8",
+    "#c4429e", "#6d9a1f", "#a36a44", "#858b96", "#5876a8",
+)  # fmt: skip
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+TRAIN_MARKER = {"color": TRAIN, "symbol": "circle", "size": 6, "opacity": 0.65}
+UNSEEN_MARKER = {"color": UNSEEN, "symbol": "diamond-open", "size": 7, "line": {"width": 1.6}}
+LONGEST_LABEL = 38
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    data: list[Trace]
+    layout: dict[str, Any]
+    alt: str  # what the chart shows, for someone who cannot see it
+    title: str = ""
+    caption: str = ""
+
+
+def literal(text: object, most: int = LONGEST_LABEL) -> str:
+    """Plotly reads HTML in labels and %{…} in templates; entities show as the plain characters."""
+    whole = " ".join(str(text).split())
+    if len(whole) > most:  # cut in the middle: long names often differ only at the end
+        whole = f"{whole[: most - most // 3 - 1]}…{whole[-(most // 3) :]}"
+    return html.escape(whole, quote=False).replace("%{", "&#37;{")
+
+
+def tint(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity:.3g})"
+
+
+def axis(title: object, **settings: Any) -> dict[str, Any]:
+    return {"title": {"text": literal(title)}, **settings}
+
+
+def named_ticks(names: list[str] | tuple[str, ...], most: int = 18) -> dict[str, Any]:
+    """Categories at 0, 1, 2…, so that names which look like numbers, or alike, stay apart."""
+    shown = range(0, len(names), len(names) // 25 + 1)
+    return {"tickvals": list(shown), "ticktext": [literal(names[i], most) for i in shown]}
+
+
+def padded(values: ArrayLike, share: float = 0.06) -> list[float]:
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    margin = share * (high - low) or max(abs(low) * 0.1, 0.5)
+    return [low - margin, high + margin]
+
+
+def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", width: float = 2.5) -> Trace:
+    style = {"color": colour, "dash": dash, "width": width}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "name": name,
+        "line": style,
+        "showlegend": bool(name),
+    }
+
+
+def points(x: Any, y: Any, name: str, marker: dict[str, Any], rows: Any = None) -> Trace:
+    trace = {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker}
+    if rows is not None:
+        trace |= {"hovertext": [f"row {literal(row)}" for row in rows], "hoverinfo": "x+y+text"}
+    return trace | {"showlegend": bool(name)}
+
+
+def training_line(x: Any, y: Any, markers: bool = True) -> Trace:
+    style = {"mode": "lines+markers", "marker": TRAIN_MARKER | {"opacity": 1}} if markers else {}
+    return line(x, y, "Training", TRAIN) | style
+
+
+def unseen_line(x: Any, y: Any, name: str, markers: bool = True) -> Trace:
+    style = {"mode": "lines+markers", "marker": UNSEEN_MARKER} if markers else {}
+    return line(x, y, name, UNSEEN, "dash") | style
+
+
+def band(x: Any, low: Any, high: Any, name: str, colour: str) -> Trace:
+    outline = line(
+        np.concatenate([x, x[::-1]]), np.concatenate([high, low[::-1]]), name, colour, width=0
+    )
+    return outline | {"fill": "toself", "fillcolor": tint(colour, 0.18), "hoverinfo": "skip"}
+
+
+def level(y: float, name: str, colour: str = MUTED, dash: str = "dot") -> dict[str, Any]:
+    """A horizontal line across the chart, as a layout shape."""
+    place = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y}
+    style = {"color": colour, "dash": dash, "width": 1.5}
+    return place | {"line": style, "name": name, "showlegend": bool(name)}
+
+
+def thinned_caption(shown: int, total: int) -> str:
+    return f"{shown:,} of {total:,} rows are drawn; the fit uses them all." if shown < total else ""
+
+
+def to_json(value: object) -> str:
+    """Arrays travel in plotly.js's own binary form, which also carries NaN."""
+
+    def encode(item: Any) -> Any:
+        if isinstance(item, Chart):
+            return vars(item)
+        if not isinstance(item, np.ndarray) or item.dtype.kind not in "fi":
+            return item.tolist()
+        dtype = "i2" if item.dtype == np.int16 else "f8"
+        packed = {"dtype": dtype, "bdata": b64encode(item.astype("<" + dtype).tobytes()).decode()}
+        return packed | ({"shape": ",".join(map(str, item.shape))} if item.ndim > 1 else {})
+
+    return json.dumps(value, default=encode, separators=(",", ":"), allow_nan=False)

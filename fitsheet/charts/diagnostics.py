@@ -1,0 +1,131 @@
+"""How a numeric model errs, and which inputs drive any model."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from fitsheet.charts import base
+from fitsheet.charts.base import Chart, Trace
+from fitsheet.charts.scenes import MOST_POINTS, Scene
+from fitsheet.modeling.design import Design
+from fitsheet.modeling.model import Model
+from fitsheet.modeling.new_rows import read_new_rows
+from fitsheet.modeling.probing import Probe, contributions, importance, thin
+from fitsheet.modeling.training import Run
+from fitsheet.tables import as_table
+from fitsheet.words import named, quoted
+from mlcore.types import Floats
+
+MOST_BARS = 10
+MOST_STICKS = 150
+
+
+def error_charts(run: Run) -> list[Chart]:
+    problem, name = run.problem, run.problem.target.name
+    total = len(problem.train) + len(problem.holdout)
+    against, misses = [], []
+    for rows, scores, label, marker in (
+        (problem.train, run.train_scores, "Training", base.TRAIN_MARKER),
+        (problem.holdout, run.holdout_scores, "Held out", base.UNSEEN_MARKER),
+    ):
+        if len(drawn := thin(np.arange(len(rows)), round(MOST_POINTS * len(rows) / total))):
+            predicted, actual = problem.target.to_units(scores[drawn, 0]), problem.y[rows[drawn]]
+            numbers = problem.table.frame.index[rows[drawn]]
+            against.append(base.points(predicted, actual, label, marker, numbers))
+            misses.append(base.points(predicted, actual - predicted, label, marker, numbers))
+    span = base.padded(np.concatenate([trace["y"] for trace in against]))
+    caption = base.thinned_caption(sum(len(trace["y"]) for trace in against), total)
+    across = base.axis(f"Predicted {name}")
+    return [
+        Chart(
+            [*against, base.line(span, span, "Perfect", base.MUTED, "dot", 1.5)],
+            {"xaxis": across | {"range": span}, "yaxis": base.axis(f"Actual {name}", range=span)},
+            f"Actual against predicted {quoted(name)}; points on the diagonal are predicted exactly.",
+            "Predicted against actual",
+            caption,
+        ),
+        Chart(
+            misses,
+            {
+                "xaxis": across,
+                "yaxis": base.axis("Actual − predicted"),
+                "shapes": [base.level(0, "")],
+            },
+            f"Each row's miss against its predicted {quoted(name)}.",
+            "The misses (residuals)",
+        ),
+    ]
+
+
+def _effect_scale(model: Model) -> str:
+    target = model.target
+    return "log-odds" if target.classes else f"log of {target.name}" if target.log else target.name
+
+
+def importance_chart(model: Model, probe: Probe) -> Chart:
+    sizes = {str(item): size for item, size in importance(model, probe).items()}
+    return _bars(sizes, f"Typical swing in {_effect_scale(model)}", "What matters most")
+
+
+def push_chart(model: Model, row: pd.DataFrame) -> Chart:
+    """How each input of one row moves its prediction from a typical row's."""
+    values, _ = read_new_rows(as_table(row), model.design, model.columns)
+    X, classes = model.design.apply(values, np.zeros(1, dtype=np.intp)), model.target.classes
+    towards = int((X @ model.theta).argmax()) if len(classes) > 2 else 0
+    pushes = {
+        str(item): float(part[0, towards] - part.mean() * (len(classes) > 2))
+        for item, part in contributions(model, X).items()
+    }
+    what = f"the odds of {classes[towards if len(classes) > 2 else 1]}" if classes else "it"
+    title = f"What pushed {what} up or down, against a typical row"
+    return _bars(pushes, f"Change in {_effect_scale(model)}", title, signed=True)
+
+
+def _bars(sizes: Mapping[str, float], axis_title: str, title: str, signed: bool = False) -> Chart:
+    """The largest few, largest on top."""
+    names = sorted(sizes, key=lambda name: -abs(sizes[name]))[:MOST_BARS]
+    values = np.array([sizes[name] for name in names])
+    colours = [base.FIT if value >= 0 else base.SERIES[1] for value in values]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "marker": {"color": colours},
+        "width": 0.6,
+    }
+    layout = {
+        "xaxis": base.axis(axis_title, zeroline=signed),
+        "yaxis": base.named_ticks(names, 24)
+        | {"range": [max(len(names), 3) - 0.5, -0.5], "showgrid": False},
+        "showlegend": False,
+    }
+    caption = f"The {len(names)} largest of {len(sizes)}." if len(names) < len(sizes) else ""
+    return Chart(
+        [bars | {"hoverinfo": "x"}],
+        layout,
+        f"{title}, largest first: {named(names, MOST_BARS)}.",
+        title,
+        caption,
+    )
+
+
+def hand_chart(scene: Scene, run: Run, design: Design, theta: Floats) -> Chart:
+    """The fit that these weights give, with a stick from each point to it."""
+    still = scene.chart(run, with_band=False)
+    layers = scene.layers(scene.matrix(design) @ theta)
+    extra: list[Trace] = scene.fit_traces(
+        layers, "Your choice", base.UNSEEN, run.model.spec.threshold, True
+    )
+    if not scene.target.classes and len(scene.axes[0].at):
+        dots = next(trace for trace in still.data if trace.get("name") == "Training")
+        step = len(dots["x"]) // MOST_STICKS + 1
+        x, y = dots["x"][::step], dots["y"][::step]
+        ends = np.column_stack([y, np.interp(x, scene.axes[0].at, layers[0]), y * np.nan])
+        extra.insert(
+            0,
+            base.line(
+                x.repeat(3), ends.ravel(), "Its errors", base.tint(base.UNSEEN, 0.5), width=1
+            ),
+        )
+    return Chart(still.data + extra, still.layout, "The fit for the weights you chose.", "Your fit")

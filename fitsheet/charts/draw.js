@@ -1,0 +1,54 @@
+// Draws Chart records with Plotly, on lasting elements, in the colours of the page around them.
+
+function template(element) {
+  const ink = getComputedStyle(element).color;
+  const faint = "rgba(133,139,150,0.2)";
+  const axis = {
+    gridcolor: faint, linecolor: faint, zeroline: false, zerolinecolor: "rgba(133,139,150,0.7)",
+    automargin: true, ticks: "", exponentformat: "SI", minexponent: 5, separatethousands: false,
+    title: { standoff: 6, font: { size: 12 } }, tickfont: { size: 11 },
+  };
+  const wall = { gridcolor: "rgba(133,139,150,0.6)", showbackground: false, tickfont: { size: 10 }, nticks: 5 };
+  return {
+    layout: {
+      font: { color: ink, family: getComputedStyle(element).fontFamily, size: 12 },
+      paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)",
+      margin: { l: 8, r: 10, t: 6, b: 8 }, xaxis: axis, yaxis: axis,
+      scene: { xaxis: wall, yaxis: wall, zaxis: wall },
+      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", font: { size: 11 }, traceorder: "normal", itemwidth: 30, itemclick: false, itemdoubleclick: false },
+      hovermode: "closest", hoverlabel: { namelength: -1 },
+    },
+  };
+}
+
+function child(parent, tag, className) {
+  const element = parent.appendChild(document.createElement(tag));
+  element.className = className;
+  return element;
+}
+
+function drawCharts(row, charts, height) {
+  while (row.children.length > charts.length) {
+    Plotly.purge(row.lastChild.children[1]);
+    row.lastChild.remove();
+  }
+  while (row.children.length < charts.length) {
+    const figure = child(row, "figure", "fs-figure");
+    child(figure, "div", "fs-title");
+    child(figure, "div", "fs-plot").setAttribute("role", "img");
+    child(figure, "figcaption", "fs-caption");
+  }
+  return Promise.all(charts.map((chart, position) => drawChart(row.children[position], chart, height)));
+}
+
+function drawChart(figure, chart, height) {
+  const [title, plot, caption] = figure.children;
+  title.textContent = chart.title;
+  caption.textContent = chart.caption;
+  plot.setAttribute("aria-label", chart.alt);
+  plot.style.height = `${height}px`;
+  // Dragging scrolls the page, as a finger expects; only the bowl is there to be turned.
+  const layout = { dragmode: chart.layout.scene ? "turntable" : false, ...structuredClone(chart.layout) };
+  Object.assign(layout, { template: template(figure), height, width: plot.clientWidth || undefined });
+  return Plotly.react(plot, chart.data, layout, { displayModeBar: false });
+}

@@ -1,0 +1,83 @@
+"""What goes with what, in the user's units. Associations, never causes."""
+
+import math
+
+import numpy as np
+
+from fitsheet.explain.units import amount
+from fitsheet.modeling.features import Derived, Labels, Numbers
+from fitsheet.modeling.model import Model
+from fitsheet.modeling.new_rows import show_value
+from fitsheet.modeling.probing import Probe, ranked_columns
+from fitsheet.words import number, percent, quoted
+from mlcore.types import Floats
+
+ASSOCIATION = "These are associations in your data. They do not show that one thing causes another."
+MOST_EFFECTS = 6
+COMMON_LEVEL = 0.02  # a level is worth a sentence if it has this share of the rows
+
+
+def effect_sentences(model: Model, probe: Probe) -> list[str]:
+    """For the columns that matter most, in that order."""
+    return [_effect(model, probe, name) for name in ranked_columns(model, probe)[:MOST_EFFECTS]]
+
+
+def _effect(model: Model, probe: Probe, name: str) -> str:
+    values = probe.columns[name].take(probe.sample)
+    others = ", other things equal" * (len(probe.columns) > 1)
+    if isinstance(values, Labels):
+        sizes = np.bincount(values.codes.astype(np.intp) + 1, minlength=len(values.names) + 1)[1:]
+        order = np.argsort(-sizes, kind="stable")
+        codes = order[: max(2, int((sizes >= COMMON_LEVEL * sizes.sum()).sum()))]
+        scores = probe.matrix(model.design, {name: Labels(codes, values.names)}) @ model.theta
+        far = int(np.abs(scores - scores[0]).sum(axis=1).argmax())
+        cause = (
+            f"{quoted(name)} being {quoted(values.names[codes[far]])} rather than "
+            f"{quoted(values.names[codes[0]])}"
+        )
+        return (
+            f"{cause} goes with {_outcome(model, scores[0], scores[far])}{others}." if far else ""
+        )
+
+    present, column = values.array[~np.isnan(values.array)], model.columns[name]
+    if not len(present) or not (sigma := present.std()):
+        return ""
+    step = 10.0 ** math.floor(math.log10(sigma))
+    step = max(step, 1) if (present == present.round()).all() else step
+    middle = float(np.median(present))
+    start = float(present.min() if len(np.unique(present)) == 2 else round(middle / step) * step)
+    start = start if start >= present.min() else middle
+    scores = (
+        probe.matrix(model.design, {name: Numbers(np.array([start, start + step]))}) @ model.theta
+    )
+    derived = any(isinstance(i, Derived) and name in i.columns for i in model.spec.inputs or ())
+    if model.design.powers or derived:  # the effect differs from place to place
+        first, second = (show_value(value, column) for value in (start, start + step))
+        cause = f"{quoted(name)} at {second} rather than {first}"
+    elif column.kind == "date":
+        cause = f"{quoted(name)} {number(step)} {'day' if step == 1 else 'days'} later"
+    else:
+        cause = f"{amount(step, column)} more {quoted(name)}"
+    return f"{cause} goes with {_outcome(model, *scores)}{others}."
+
+
+def _outcome(model: Model, before: Floats, after: Floats) -> str:
+    target, change = model.target, after - before
+    if not target.classes and not target.log:
+        return (
+            f"{amount(abs(change[0]), target.column)} "
+            f"{'more' if change[0] >= 0 else 'less'} {quoted(target.name)}"
+        )
+    if target.log:
+        return _relative(change[0], "more", "less", quoted(target.name))
+    if len(target.classes) == 2:
+        return _relative(change[0], "higher", "lower", f"odds of {quoted(target.classes[1])}")
+    gains, loses = (quoted(target.classes[k]) for k in (change.argmax(), change.argmin()))
+    return _relative(float(np.ptp(change)), "higher", "lower", f"odds of {gains} against {loses}")
+
+
+def _relative(log_ratio: float, up: str, down: str, what: str) -> str:
+    ratio = math.exp(min(log_ratio, 200))
+    if ratio >= 2:
+        return f"{number(ratio, 2) if ratio < 1e6 else 'over a million'} times the {what}"
+    return f"{percent(abs(ratio - 1))} {up if ratio >= 1 else down} {what}"

@@ -1,0 +1,145 @@
+"""The report: one HTML file that opens offline and prints well."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+from plotly.offline import get_plotlyjs
+
+from fitsheet.charts import diagnostics, tuning
+from fitsheet.charts.base import Chart, to_json
+from fitsheet.charts.scenes import Scene
+from fitsheet.errors import UserError
+from fitsheet.explain import answers, verdicts
+from fitsheet.explain.coefficients import coefficient_key, coefficient_table
+from fitsheet.explain.decisions import confusion_table, decision_sentences
+from fitsheet.explain.effects import ASSOCIATION, effect_sentences
+from fitsheet.explain.equations import equation_key, equation_lines
+from fitsheet.explain.misses import residual_sentence
+from fitsheet.explain.races import SCALING_NAMES
+from fitsheet.modeling.assessment import assess, unseen_rows
+from fitsheet.modeling.comparing import study_problem
+from fitsheet.modeling.model import Model
+from fitsheet.modeling.probing import Probe, drawable_columns, drawn_axes
+from fitsheet.modeling.training import Run, run_problem
+from fitsheet.words import listed, named, percent, quoted
+from mlcore.metrics import confusion
+
+_HERE = Path(__file__).parent
+# Nothing may be fetched from anywhere, whatever a cell holds.
+_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
+)
+
+
+def _tag(name: str, text: object, style: str = "") -> str:
+    return f'<{name} class="{style}">{escape(str(text))}</{name}>' if text else ""
+
+
+def _list(items: Iterable[object]) -> str:
+    return f"<ul>{''.join(_tag('li', item) for item in items)}</ul>"
+
+
+def _table(frame: pd.DataFrame) -> str:
+    return frame.to_html(index=False, border=0, escape=True)
+
+
+def _charts(charts: Sequence[Chart]) -> str:
+    return f'<div class="fs-row" data-charts="{escape(to_json(list(charts)))}"></div>'
+
+
+def report(run: Run, model: Model | None = None) -> str:
+    """`model` is the one to print the equation of, if `run`'s was since refitted on all rows."""
+    problem, model = run.problem, model or run.model
+    target, probe, unseen = problem.target, Probe(problem), unseen_rows(run)
+    found = assess(run, unseen)
+    question = f"How well can {quoted(target.name)} be predicted from {named(problem.inputs, 4)}?"
+    axes = drawn_axes(probe, drawable_columns(probe, problem.advice), ())
+    overview = [Scene(probe, axes).chart(run, "Fit")]
+    if len(problem.inputs) > 1:
+        overview.append(diagnostics.importance_chart(run.model, probe))
+    scores = pd.DataFrame(
+        [(f.label, f.value, f.detail) for f in answers.figures(run.model, found)],
+        columns=["Rows", "Score", ""],
+    )
+    if target.classes:
+        called = target.decide(unseen.scores, run.model.spec.threshold)
+        counts = confusion(problem.y[unseen.rows], called, len(target.classes))
+        errors = _table(confusion_table(counts, target.classes)) + _list(
+            decision_sentences(counts, target.classes)
+        )
+    else:
+        errors = _tag("p", residual_sentence(run)) + _charts(diagnostics.error_charts(run))
+    unused = [
+        f"{quoted(name)} is not used: {advice.reason}."
+        for name, advice in problem.advice.items()
+        if advice.reason and name not in model.columns
+    ]
+    aside = dict.fromkeys(
+        map(str, (*problem.table.notes, *unused, *(n for n in run.notes if n.level == "info")))
+    )
+    headline, detail = answers.answer(run.model, found)
+    sections = {
+        "The answer": _tag("p", headline, "answer")
+        + _tag("p", detail)
+        + "".join(_tag("p", note, "warning") for note in run.notes if note.level == "warning")
+        + _table(scores)
+        + _charts(overview),
+        "Too simple or too flexible?": _verdict(run),
+        "What goes with what": _list(effect_sentences(run.model, probe))
+        + _tag("p", ASSOCIATION, "note"),
+        "Where it errs": errors,
+        "The model": _tag("p", answers.record_text(model))
+        + _tag("p", "\n".join(equation_lines(model)), "equation")
+        + _tag("p", equation_key(model), "note")
+        + _table(coefficient_table(model))
+        + _tag("p", coefficient_key(model), "note"),
+        "What was guessed or set aside": _list(aside or ["Nothing."]),
+        "Settings": _list(_settings(run)),
+    }
+    body = "".join(_tag("h2", title) + content for title, content in sections.items())
+    style = "".join(
+        path.read_text("utf-8") for path in (_HERE / "report.css", _HERE.parent / "charts/draw.css")
+    )
+    draw = (_HERE.parent / "charts/draw.js").read_text("utf-8")
+    return (
+        f'<!doctype html><html lang="en"><head><meta charset="utf-8">{_tag("title", question)}'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        f'<meta name="viewport" content="width=device-width"><style>{style}</style></head><body><main>'
+        f"{_tag('p', f'Fitsheet report · {problem.table.name}', 'note')}{_tag('h1', question)}{body}</main>"
+        f"<script>{get_plotlyjs()}</script><script>{draw}\n"
+        'for (const row of document.querySelectorAll(".fs-row")) '
+        "drawCharts(row, JSON.parse(row.dataset.charts), 300);"
+        "</script></body></html>"
+    )
+
+
+def _verdict(run: Run) -> str:
+    spec = run.model.spec
+    try:
+        study = study_problem(run.problem, replace(spec, solver=None, threshold=0.5))
+    except UserError as trouble:
+        return _tag("p", trouble)
+    degree, lam = verdicts.simplest(study)
+    straight = run_problem(run.problem, replace(study.best, degree=degree, lam=lam))
+    found = verdicts.verdict(study, study.run.model, assess(study.run), assess(straight))
+    other = (study.best.degree, study.best.lam) != (spec.degree, spec.lam)
+    differs = f"The rest of this report is about {answers.model_name(run.model)}." * other
+    chart = _charts([tuning.degree_chart(study)]) if len(study.degrees) > 1 else ""
+    return _tag("p", f"{found.headline} {found.detail} {differs}") + chart
+
+
+def _settings(run: Run) -> list[str]:
+    spec, split, problem = run.model.spec, run.problem.split, run.problem
+    return [
+        f"Inputs: {listed(problem.inputs, len(problem.inputs))}.",
+        f"Degree {spec.degree}, {'with' if spec.interactions else 'without'} products between "
+        f"inputs; penalty λ = {spec.lam:g}.",
+        f"Scaling: {SCALING_NAMES[spec.scaling]}. Blank inputs: {spec.missing}."
+        + " The target is on a log scale." * spec.log_target,
+        f"Solver: {'gradient descent' if spec.solver else 'exact'}, {run.status}.",
+        f"{answers.split_text(problem)} Seed {split.seed}.",
+        f"Threshold: {percent(spec.threshold)}." * (len(problem.target.classes) == 2),
+    ]

@@ -1,0 +1,1 @@
+"""The only part of Fitsheet that imports streamlit."""

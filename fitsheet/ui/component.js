@@ -1,0 +1,164 @@
+// The chart component: loads Plotly once, draws on lasting elements, and plays descent's frames.
+
+const FILM_SECONDS = 5;
+const SLOWEST_FRAME = 55; // milliseconds, so that a short film still paints over 15 frames a second
+
+function plotly(path) {
+  // Streamlit's own bundle tells where the app is mounted, whatever proxy stands in front of it.
+  const bundle = document.querySelector('script[src*="static/js/"]').src;
+  window.fitsheetPlotly ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { onload: resolve, onerror: reject });
+    script.src = new URL(`../../${path}`, bundle);
+    document.head.append(script);
+  });
+  return window.fitsheetPlotly;
+}
+
+function unpack({ dtype, bdata }) {
+  const text = atob(bdata);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new (dtype === "i2" ? Int16Array : Float64Array)(bytes.buffer);
+}
+
+class View {
+  constructor(parent) {
+    this.root = child(parent, "div", "fs-charts");
+    this.row = child(this.root, "div", "fs-row");
+    this.resizes = new ResizeObserver(() => this.charts && this.row.clientWidth !== this.width && this.draw());
+    this.resizes.observe(this.row);
+  }
+
+  async show({ figure, height, plotly: path, run }) {
+    this.row.style.minHeight = `${height}px`;
+    this.latest = figure;
+    await plotly(path);
+    if (this.closed || this.latest !== figure) return;
+    const look = [figure, height, getComputedStyle(this.row).color].join();
+    if (look === this.look && run === this.run) return;
+    Object.assign(this, JSON.parse(figure), { height, look });
+    if (this.film) this.load(run);
+    this.run = run;
+    await this.draw();
+    this.root.dataset.drawn = Number(this.root.dataset.drawn ?? 0) + 1;
+  }
+
+  draw() {
+    this.width = this.row.clientWidth;
+    if (!this.film) return drawCharts(this.row, this.charts, this.height);
+    drawCharts(this.row, [this.charts[0], this.costChart], this.height);
+    return this.paint();
+  }
+
+  load(run) {
+    if (!this.buttons) this.addControls();
+    this.values = unpack(this.film.values);
+    this.costs = this.charts[1].data.map(({ x, y }) => ({ x: unpack(x), y: unpack(y) }));
+    if (run !== this.run) {
+      const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+      Object.assign(this, { epoch: still ? Infinity : 0, playing: !still });
+    }
+    this.schedule();
+  }
+
+  addControls() {
+    const bar = child(this.root, "div", "fs-player");
+    const actions = {
+      Pause: () => (this.ended ? this.go(0, true) : this.go(this.epoch, !this.playing)),
+      Step: () => this.go(this.nextEpoch, false),
+      Restart: () => this.go(0, true),
+      "Skip to end": () => this.go(Infinity, false),
+    };
+    this.buttons = Object.entries(actions).map(([textContent, onclick]) =>
+      Object.assign(child(bar, "button", ""), { textContent, onclick, type: "button" }));
+    this.readout = child(bar, "span", "fs-readout");
+  }
+
+  // The place in the film is an epoch, so it holds while more steps arrive from the server.
+  get frame() { return this.film.epochs.findLastIndex((epoch) => epoch <= this.epoch); }
+  get ended() { return this.film.finished && this.frame === this.film.epochs.length - 1; }
+  get nextEpoch() { return this.film.epochs[this.frame + 1] ?? this.epoch; }
+
+  go(epoch, playing) {
+    Object.assign(this, { epoch, playing });
+    this.schedule();
+    this.paint();
+  }
+
+  schedule() {
+    clearTimeout(this.timer);
+    if (!this.playing || this.ended) return;
+    const pace = Math.min(SLOWEST_FRAME, (1000 * FILM_SECONDS) / this.film.epochs.length);
+    this.timer = setTimeout(() => this.go(this.nextEpoch, true), pace);
+  }
+
+  get costChart() {
+    const { epochs, cuts } = this.film;
+    const cost = this.charts[1];
+    const data = cost.data.map((trace, side) => {
+      const [x, y] = [this.costs[side].x, this.costs[side].y].map((all) => all.slice(0, cuts[this.frame]));
+      return { ...trace, x, y };
+    });
+    const range = [0, Math.max(epochs[this.frame], Math.min(20, epochs.at(-1)), 1)];
+    return { ...cost, data, layout: { ...cost.layout, xaxis: { ...cost.layout.xaxis, range } } };
+  }
+
+  get movingTraces() {
+    const { epochs, traces, centre, unit } = this.film;
+    const size = this.values.length / epochs.length / traces.length;
+    const side = Math.sqrt(size);
+    return traces.map((trace, layer) => {
+      const start = (this.frame * traces.length + layer) * size;
+      const flat = Array.from(this.values.subarray(start, start + size), (step) => centre + unit * step);
+      if (!trace.z) return { ...trace, y: flat };
+      return { ...trace, z: Array.from({ length: side }, (_, row) => flat.slice(row * side, (row + 1) * side)) };
+    });
+  }
+
+  // The moving fit has a clear sheet of its own over the points, so a frame never redraws those.
+  paint() {
+    const [fit, cost] = this.row.children;
+    const under = fit.children[1];
+    this.sheet ??= child(fit, "div", "fs-sheet");
+    this.sheet.setAttribute("aria-hidden", "true");
+    this.sheet.style.top = `${under.offsetTop}px`;
+    const { width, height, _size: { l, r, t, b }, xaxis, yaxis } = under._fullLayout;
+    const hidden = ({ type, range }) => ({ type, range: [...range], visible: false });
+    const layout = {
+      width, height, margin: { l, r, t, b }, xaxis: hidden(xaxis), yaxis: hidden(yaxis), showlegend: false,
+      paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)",
+    };
+    this.report();
+    return Promise.all([
+      Plotly.react(this.sheet, this.movingTraces, layout, { staticPlot: true }),
+      drawChart(cost, this.costChart, this.height),
+    ]);
+  }
+
+  report() {
+    const { frame, ended } = this;
+    const epoch = this.film.epochs[frame];
+    Object.assign(this.root.dataset, { epoch, state: ended ? "ended" : this.playing ? "playing" : "paused" });
+    this.buttons[0].textContent = ended ? "Replay" : this.playing ? "Pause" : "Resume";
+    for (const button of [this.buttons[1], this.buttons[3]]) button.setAttribute("aria-disabled", ended);
+    const cost = this.costs[0].y[this.film.cuts[frame] - 1].toLocaleString("en", { maximumSignificantDigits: 4 });
+    const progress = `${this.film.word} ${epoch.toLocaleString("en")}: training cost ${cost}`;
+    this.readout.textContent = ended ? this.outcome : progress;
+  }
+
+  close() {
+    this.closed = true;
+    clearTimeout(this.timer);
+    this.resizes.disconnect();
+    if (window.Plotly) this.row.querySelectorAll(".js-plotly-plot").forEach((plot) => Plotly.purge(plot));
+    this.root.remove();
+  }
+}
+
+export default function ({ data, parentElement }) {
+  // Streamlit evaluates this module afresh when the data changes, so the element keeps its view.
+  if (parentElement.fitsheetView?.closed ?? true) parentElement.fitsheetView = new View(parentElement);
+  const view = parentElement.fitsheetView;
+  view.show(data);
+  return () => view.close();
+}

@@ -1,0 +1,118 @@
+"""Ways on: the next step from the data, a target that suits the page, and warnings with remedies."""
+
+import streamlit as st
+
+from fitsheet.errors import UserError
+from fitsheet.explain.answers import split_text
+from fitsheet.modeling.opening import first_penalty, first_target
+from fitsheet.modeling.training import Run
+from fitsheet.ui import controls, text
+from fitsheet.ui.desk import Desk
+from fitsheet.ui.session import OPENINGS
+from fitsheet.ui.shell import script
+from fitsheet.words import count, named, number, quoted
+
+
+def go_button(desk: Desk, label: str, page: str, primary: bool = True) -> None:
+    if st.button(text.plain(label), type="primary" if primary else "secondary", key=f"go-{page}"):
+        desk.visitor.set_choices(desk.choices)  # an example comes along, as an upload would
+        st.switch_page(script(page))
+
+
+def next_step(desk: Desk) -> None:
+    try:
+        problem = desk.problem
+    except UserError as trouble:
+        text.error(trouble)
+        return
+    inputs, advice = problem.inputs, desk.rows.advice
+    source = named(inputs) if len(inputs) <= 2 else count(len(inputs), "column")
+    unused = [name for name, entry in advice.items() if not entry.suggested and name not in inputs]
+    left_out = (
+        f" Left out: {named(unused, 3)} (“Columns” says why)."
+        if unused and not desk.visitor.example
+        else ""
+    )
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        text.headline(
+            f"Ready to predict {quoted(problem.target.name)} from {source}.",
+            split_text(problem) + left_out,
+        )
+        go_button(
+            desk,
+            "Watch it train",
+            "logistic" if problem.target.classes else "linear",
+            primary=False,
+        )
+        go_button(desk, "Find the best fit", "overfitting")
+
+
+def require_target(desk: Desk, page: str) -> None:
+    """Ends the page with an explanation and a way on, if its target is of the other kind."""
+    wants_classes, target = OPENINGS[page][1], desk.rows.target
+    if wants_classes == bool(target.classes):
+        return
+    name, visitor = quoted(target.name), desk.visitor
+    if wants_classes:
+        text.headline(f"{name} is a number, and this page predicts classes, such as yes or no.")
+    else:
+        text.headline(
+            f"{name} is one of {count(len(target.classes), 'class', 'classes')}, "
+            "and this page predicts numbers."
+        )
+    with st.container(horizontal=True):
+        go_button(
+            desk,
+            f"Predict it on the {'Linear' if wants_classes else 'Logistic'} page",
+            "linear" if wants_classes else "logistic",
+        )
+        if wants_classes:
+            middle = float(f"{desk.table.frame[target.name].median():.3g}")
+            controls.choice_button(
+                f"Predict whether it is above {number(middle)}",
+                "to-above",
+                above=middle,
+                log_target=False,
+                lam=None,
+            )
+        elif target.column.kind == "number":
+            controls.choice_button(
+                "Treat it as a number",
+                "to-number",
+                above=None,
+                task="number",
+                positive=None,
+                lam=None,
+            )
+        other = visitor.remember(
+            "other target", page, lambda: first_target(desk.table, wants_classes)
+        )
+        if other and other != target.name:
+            controls.button(
+                f"Predict {quoted(other)} instead",
+                visitor.set_choices,
+                desk.choices.predicting(other),
+            )
+    st.stop()
+
+
+def warnings(desk: Desk, run: Run, offer_penalty: bool = True) -> None:
+    """What the user must decide, with the remedy as a button where there is one."""
+    plain = desk.exact(run.model.spec.degree, run.model.spec.lam)
+    found = [note for note in (run if run.recording else plain).notes if note.level == "warning"]
+    with st.container() if found else st.empty():
+        for note in found:
+            text.warning(note)
+        if not found:
+            return
+        with st.container(horizontal=True):
+            if (
+                offer_penalty
+                and not run.model.spec.lam
+                and any("(λ)" in note.text for note in found)
+            ):
+                controls.button(
+                    "Add a penalty", lambda: desk.visitor.choose(lam=first_penalty(plain) or 1.0)
+                )
+            if any("repeated rows" in note.text for note in found):
+                controls.choice_button("Count repeated rows once", "copies", drop_copies=True)

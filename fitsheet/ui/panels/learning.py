@@ -1,0 +1,248 @@
+"""How training works: the cost's bowl, weights set by hand, races, and the maths."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from fitsheet.charts.base import Chart
+from fitsheet.charts.bowls import bowl_chart, contour_chart, loss_curves, loss_slices
+from fitsheet.charts.diagnostics import hand_chart
+from fitsheet.charts.live import race_chart
+from fitsheet.explain.maths import maths
+from fitsheet.explain.races import SCALING_NAMES, race_sentence
+from fitsheet.modeling import landscape as lands
+from fitsheet.modeling.coefficients import against_first_class, to_plain
+from fitsheet.modeling.landscape import Landscape, Pair
+from fitsheet.modeling.recording import Recording
+from fitsheet.modeling.spec import Spec
+from fitsheet.modeling.training import Run
+from fitsheet.ui import text
+from fitsheet.ui.chart import charts
+from fitsheet.ui.desk import Desk
+from fitsheet.ui.panels.fit import walked_spec
+from fitsheet.ui.panels.results import small_table
+from fitsheet.words import number
+
+HAND_STOPS = 100
+
+
+def how_it_trains(desk: Desk, run: Run) -> None:
+    views = {
+        "The cost bowl": _bowl,
+        "Try it by hand": _by_hand,
+        "Step size race": _rate_race,
+        "Scaling race": _scaling_race,
+        "Batch race": _batch_race,
+        "Descent or exact": _side_by_side,
+    }
+    view = st.segmented_control(
+        "Show",
+        list(views),
+        default="The cost bowl",
+        required=True,
+        label_visibility="collapsed",
+        key="view",
+    )
+    views[view](desk, run)
+
+
+def _landscape(desk: Desk, spec: Spec) -> Landscape:
+    return desk.remember("landscape", spec, lambda: lands.landscape(desk.problem, spec), 3)
+
+
+def _pair(land: Landscape) -> Pair | None:
+    """The two parameters to look along: w and b, or any two where there are more."""
+    k, positions = land.minimum.shape[1], range(len(land.names))
+    if len(land.minimum) < 2:
+        text.sentence("No input varies, so there is no weight to look along.")
+        return None
+    if len(land.names) == 2:
+        return 1, 0
+    with st.container(horizontal=True):
+        first = st.selectbox("Across", positions, k, format_func=lambda at: land.names[at])
+        others = [at for at in positions if at != first]
+        return first, st.selectbox("Up", others, format_func=lambda at: land.names[at])
+
+
+def _surface(desk: Desk, spec: Spec, pair: Pair) -> lands.Surface:
+    return desk.remember("surface", (spec, pair), lambda: _landscape(desk, spec).surface(pair), 3)
+
+
+def _bowl(desk: Desk, run: Run) -> None:
+    spec = walked_spec(run)
+    land, recording = _landscape(desk, spec), desk.recording(spec)
+    text.sentence(
+        "Every choice of a weight w and the starting level b has a cost J. Together they form a bowl, "
+        "and descent walks downhill to its lowest point."
+    )
+    if pair := _pair(land):
+        surface, settings = (
+            _surface(desk, spec, pair),
+            desk.key(spec, pair, recording, len(recording.kept)),
+        )
+        charts(
+            "bowl",
+            settings,
+            lambda: [
+                contour_chart(land, pair, surface, recording),
+                bowl_chart(land, pair, surface, recording),
+            ],
+            340,
+        )
+
+
+def _by_hand(desk: Desk, run: Run) -> None:
+    spec = walked_spec(run)
+    land = _landscape(desk, spec)
+    if not (pair := _pair(land)):
+        return
+    values = []
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        for parameter in pair:
+            low, high = land.span(parameter)
+            stops = [low + (high - low) * step / HAND_STOPS for step in range(HAND_STOPS + 1)]
+            start = st.select_slider(
+                text.plain(land.names[parameter]),
+                stops,
+                stops[HAND_STOPS // 4],
+                lambda value: f"{value:.5g}",
+            )
+            values.append(start)
+        descend = st.toggle("Descend from here", key="descend-here")
+    picked = values[0], values[1]
+    theta = land.theta_at(pair, picked)
+    recording = desk.recording(spec, (*pair, *picked), theta) if descend else None
+    if recording and not desk.finished(recording, spec):
+        return
+    cost, lowest = land.objective.cost(theta), land.objective.cost(land.minimum)
+    text.sentence(
+        f"Your cost J is {number(cost, 4)}. The lowest possible is {number(lowest, 4)}: "
+        "how close can you get?"
+    )
+    charts(
+        "hand",
+        desk.key(run.model.spec, pair, picked, recording, desk.axes),
+        lambda: [
+            hand_chart(desk.scene, run, desk.recording(spec).design, theta),
+            contour_chart(
+                land,
+                pair,
+                _surface(desk, spec, pair),
+                recording,
+                "Where that is in the bowl",
+                picked,
+            ),
+        ],
+        320,
+    )
+
+
+def _race(
+    desk: Desk, entries: dict[str, Spec], word: str, title: str
+) -> dict[str, Recording] | None:
+    key = tuple(entries.items())
+    runners = desk.job(
+        "race", key, "Racing", lambda progress: lands.race(desk.problem, entries, progress)
+    )
+    if runners:
+        text.sentence(race_sentence(runners, word.lower()))
+        charts("race", desk.key(key), lambda: [race_chart(runners, word, title)], 320)
+    return runners
+
+
+def _rate_race(desk: Desk, run: Run) -> None:
+    _race(
+        desk,
+        lands.rate_entries(walked_spec(run)),
+        "Step",
+        "The same descent with seven step sizes (α)",
+    )
+
+
+def _batch_race(desk: Desk, run: Run) -> None:
+    entries = lands.batch_entries(walked_spec(run), len(desk.problem.train))
+    if _race(desk, entries, "Epoch", "All rows, a few rows or one row in each step"):
+        text.note(
+            "An epoch is one pass over the rows. Smaller batches take more steps in each, but noisier ones."
+        )
+
+
+def _scaling_race(desk: Desk, run: Run) -> None:
+    entries = lands.scaling_entries(walked_spec(run))
+    named = {
+        SCALING_NAMES[key] if key != "none" else "No scaling": spec for key, spec in entries.items()
+    }
+    runners = _race(
+        desk, named, "Step", "Each scaling, with the largest step size that is safe for it"
+    )
+    if not runners or len(run.model.theta) < 2:
+        return
+    pair = run.model.theta.shape[1], 0
+
+    def valleys() -> list[Chart]:
+        drawn = []
+        for name in ("No scaling", SCALING_NAMES["zscore"]):
+            spec = replace(named[name], solver=None)
+            land = _landscape(desk, spec)
+            stretch = land.roundness(pair)
+            shape = (
+                "a round bowl"
+                if stretch < 2
+                else f"a valley {number(stretch, 2)} times as long as it is wide"
+            )
+            drawn.append(
+                contour_chart(
+                    land, pair, _surface(desk, spec, pair), runners[name], f"{name}: {shape}"
+                )
+            )
+        return drawn
+
+    charts("valleys", desk.key(walked_spec(run)), valleys, 300)
+
+
+def _side_by_side(desk: Desk, run: Run) -> None:
+    spec = walked_spec(run)
+    if not (recording := desk.finished(desk.recording(spec), spec)):
+        return
+    exact = desk.exact(spec.degree, spec.lam).model.coefficients()["estimate"]
+    reached = against_first_class(to_plain(recording.design) @ recording.last.theta).T.ravel()
+    terms = [": ".join(term) if isinstance(term, tuple) else term for term in exact.index]
+    frame = pd.DataFrame(
+        {
+            "": ["Cost J", *terms],
+            "Descent": [number(value, 6) for value in (recording.last.cost, *reached)],
+            "Exact": [number(value, 6) for value in (recording.lowest, *exact)],
+        }
+    )
+    method = (
+        "Newton's method" if desk.problem.target.classes else "least squares (the normal equation)"
+    )
+    text.sentence(
+        f"Descent walks towards the answer that {method} calculates directly. Both are in your file's units."
+    )
+    small_table(frame, "Descent's coefficients beside the exact ones")
+
+
+def formulas(parts: list[tuple[str, str]]) -> None:
+    for words, formula in parts:
+        text.sentence(words)
+        st.latex(formula)
+
+
+def the_maths(desk: Desk, run: Run) -> None:
+    spec = walked_spec(run)
+    formulas(maths(desk.problem.target, spec, desk.recording(spec), len(desk.problem.train)))
+
+
+def why_log_loss(desk: Desk, run: Run) -> None:
+    spec, classes = walked_spec(run), desk.problem.target.classes
+    text.sentence(
+        "Log loss charges little for a confident right answer and a great deal for a confident wrong "
+        "one. Its cost is a single bowl, so descent always has a slope to follow; squared error would "
+        "leave plateaus where descent stalls."
+    )
+    land = _landscape(desk, spec)
+    parameter = min(land.minimum.shape[1], land.minimum.size - 1)
+    names = (classes[1], classes[0]) if len(classes) == 2 else (classes[0], "another class")
+    charts("losses", desk.key(spec), lambda: [loss_curves(*names), loss_slices(land, parameter)])

@@ -1,0 +1,121 @@
+"""How the file was read: each guess, a question where it is in doubt, and ways to overrule it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from fitsheet.examples import EXAMPLES
+from fitsheet.notes import Answer
+from fitsheet.tables import ENCODINGS, SEPARATORS, Table
+from fitsheet.ui import controls, text
+from fitsheet.ui.desk import Desk
+from fitsheet.words import count
+
+Options = dict[str, Any]
+DECIMALS = {None: "Decide for me", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+ORDERS = {None: "Decide for me", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
+MOST_QUESTIONS = 3  # at a time
+
+
+def answered(options: Options, answer: Answer) -> Options:
+    if answer.option == "sheet":  # another sheet is another table
+        return {"sheet": answer.value}
+    if answer.column is None:
+        return options | {answer.option: answer.value}
+    earlier = options.get(answer.option)
+    by_column = dict(earlier) if isinstance(earlier, Mapping) else {}
+    return options | {answer.option: by_column | {answer.column: answer.value}}
+
+
+def questions(
+    table: Table, options: Options, read_again: Callable[[Options], object], key: str
+) -> None:
+    pressing = [note for note in table.notes if note.level != "info"]
+    for position, note in enumerate(pressing[:MOST_QUESTIONS]):
+        if not note.answers:
+            text.warning(note)
+            continue
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            text.sentence(note.text)
+            for rank, answer in enumerate(note.answers[:6]):
+                label = answer.label + " (as read)" * (rank == 0)
+                controls.button(
+                    label, read_again, answered(options, answer), key=f"{key}-{position}-{rank}"
+                )
+
+
+def summary(desk: Desk) -> None:
+    table, visitor = desk.table, desk.visitor
+    size = f"{count(len(table.frame), 'row')} and {count(len(table.columns), 'column')}"
+    if visitor.example:
+        text.note(f"{size}. {EXAMPLES[visitor.example].credit}")
+        return
+    guesses = (
+        f"{count(len(table.notes), 'note')} on how, under “How it was read”"
+        if table.notes
+        else "nothing needed changing"
+    )
+    text.sentence(f"Read {size} from {table.name}: {guesses}.")
+    questions(table, visitor.options, visitor.read_again, "answer")
+
+
+def receipt(desk: Desk) -> None:
+    visitor, reading = desk.visitor, desk.table.reading
+    text.bullets(desk.table.notes or ["Every row and column was read as it stands."])
+    if visitor.example or reading is None:
+        return
+    options = visitor.options
+
+    def overrule(option: str) -> Callable[[Any], None]:
+        def read(value: Any) -> None:
+            # Choices made by column name may not survive a change to the table's layout.
+            by_column = option in ("decimal", "date_order", "keep_rows")
+            kept = {k: v for k, v in options.items() if by_column or not isinstance(v, Mapping)}
+            visitor.read_again(answered(kept, Answer("", option, value)))
+
+        return read
+
+    def whole_file(option: str) -> Any:
+        return None if isinstance(options.get(option), Mapping) else options.get(option)
+
+    st.subheader("Read it another way", anchor=False)
+    with st.grid(min_column_width=190):
+        if len(reading.sheets) > 1:
+            controls.select(
+                "Sheet",
+                "sheet",
+                {s: s for s in reading.sheets},
+                reading.sheet or "",
+                overrule("sheet"),
+            )
+        tie = controls.bound("header_row", reading.header_row, overrule("header_row"))
+        st.number_input("Headings are in row (0: none)", 0, value=reading.header_row, **tie)
+        rows = max(reading.header_rows, 1)
+        st.number_input(
+            "Rows of headings",
+            1,
+            10,
+            rows,
+            **controls.bound("header_rows", rows, overrule("header_rows")),
+        )
+        if reading.separator is not None:
+            controls.select(
+                "Separator", "separator", SEPARATORS, reading.separator, overrule("separator")
+            )
+        if reading.encoding is not None:
+            controls.select(
+                "Letters (encoding)", "encoding", ENCODINGS, reading.encoding, overrule("encoding")
+            )
+        controls.select(
+            "Decimal mark", "decimal", DECIMALS, whole_file("decimal"), overrule("decimal")
+        )
+        controls.select(
+            "Dates", "date_order", ORDERS, whole_file("date_order"), overrule("date_order")
+        )
+    keep = bool(options.get("keep_rows"))
+    st.toggle(
+        "Keep totals and footnotes as rows",
+        keep,
+        **controls.bound("keep_rows", keep, overrule("keep_rows")),
+    )

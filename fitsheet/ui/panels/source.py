@@ -1,0 +1,64 @@
+"""Getting a table in: an upload, pasted cells, or an example."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from fitsheet.examples import EXAMPLES
+from fitsheet.limits import limits
+from fitsheet.ui import controls, text
+from fitsheet.ui.desk import Desk
+
+PRIVACY = (
+    "Your file goes only to the computer that runs Fitsheet (your own, if you started it yourself), "
+    "and no copy is saved. Refreshing or closing this tab starts afresh; the file then leaves that "
+    "computer's memory after two minutes, when the app is next used."
+)
+
+
+def uploader(label: str, key: str, take: Callable[[bytes, str], object], **more: object) -> None:
+    """Hands the file over once. A fresh widget then lets Streamlit drop its own copy."""
+    turn = st.session_state.setdefault(f"{key}-turn", 0)
+
+    def received() -> None:
+        if (upload := st.session_state[f"{key}-{turn}"]) is not None:
+            st.session_state[f"{key}-turn"] += 1
+            take(upload.getvalue(), upload.name)
+
+    settings: dict[str, object] = {"max_upload_size": limits().file_megabytes, **more}
+    st.file_uploader(label, key=f"{key}-{turn}", on_change=controls.guarded(received), **settings)  # type: ignore[call-overload]
+
+
+def choose_table(desk: Desk) -> None:
+    visitor = desk.visitor
+    upload, other = st.columns([3, 2])
+    with upload:
+        uploader(
+            "Upload a spreadsheet (Excel, CSV, TSV, TXT or ODS)", "upload", visitor.open_upload
+        )
+    with other:
+        titles: dict[str | None, str] = {key: example.title for key, example in EXAMPLES.items()}
+        titles |= {} if visitor.example else {None: "Choose one to replace your file"}
+        controls.select(
+            "Or try an example",
+            "example",
+            titles,
+            visitor.example,
+            lambda key: visitor.open_example(key, picked=True) if key else None,
+        )
+    with upload:
+        text.note(PRIVACY)
+    with (
+        other,
+        st.popover("Or paste cells", icon=":material/content_paste:"),
+        st.form("paste", True, border=False),
+    ):
+        st.text_area(
+            "Copy the cells in your spreadsheet, with their headings, and paste them here",
+            key="pasted",
+            height=160,
+        )
+        paste = controls.guarded(
+            lambda: visitor.open_upload(st.session_state["pasted"].encode(), "Pasted cells")
+        )
+        st.form_submit_button("Use these cells", on_click=paste, type="primary")

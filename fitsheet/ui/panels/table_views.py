@@ -1,0 +1,150 @@
+"""The table itself: its rows, with a way to leave one out, and its columns, with a way to choose."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from fitsheet.errors import UserError
+from fitsheet.modeling.features import Labels, table_values
+from fitsheet.modeling.new_rows import show_value
+from fitsheet.modeling.suggest import Advice
+from fitsheet.notes import Answer
+from fitsheet.tables import Table
+from fitsheet.ui import controls, text
+from fitsheet.ui.desk import Desk
+from fitsheet.ui.panels.receipt import answered
+from fitsheet.words import count, quoted
+
+PREVIEW_CELLS, BINS = 20_000, 12
+
+
+def preview_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """The first rows. A category would carry all its levels to the browser, so it goes as text."""
+    head = frame.head(max(min(PREVIEW_CELLS // frame.shape[1], 1_000), 10))
+    loose = [name for name, dtype in head.dtypes.items() if dtype in ("category", object)]
+    return head.astype(dict.fromkeys(loose, "string")).rename_axis("Row ")
+
+
+def show_frame(table: Table, frame: pd.DataFrame, alt: str, height: int = 290) -> None:
+    formats: dict[str, Any] = {}
+    for name, column in table.columns.items():
+        if column.percent and frame[name].dtype.kind == "f":
+            formats[name] = st.column_config.NumberColumn(format="percent")
+        elif frame[name].dtype.kind == "M" and (frame[name].dt.normalize() == frame[name]).any():
+            formats[name] = st.column_config.DateColumn()
+    st.dataframe(
+        frame,
+        height=min(height, 38 + 35 * len(frame)),
+        column_config=formats,
+        placeholder="",
+        alt=alt,
+    )
+
+
+def preview(desk: Desk) -> None:
+    table, visitor = desk.table, desk.visitor
+    frame = visitor.remember("preview", (), lambda: preview_frame(table.frame))
+    show_frame(table, frame, "The table's first rows")
+    if len(frame) < len(table.frame):
+        text.note(f"The first {len(frame):,} of {count(len(table.frame), 'row')}.")
+
+    def leave_out(typed: list[str]) -> None:
+        for row in typed:
+            if not (row.strip().isdecimal() and int(row) in table.frame.index):
+                first, last = table.frame.index[[0, -1]]
+                raise UserError(
+                    f"The table has no row {quoted(row)}. Type a row number from {first} to {last}."
+                )
+        visitor.choose(leave_out=tuple(dict.fromkeys(map(int, typed))))
+
+    rows = [str(row) for row in desk.choices.leave_out]
+    st.multiselect(
+        "Leave out mistyped rows",
+        rows,
+        rows,
+        accept_new_options=True,
+        placeholder="Type a row number and press Enter",
+        width=420,
+        **controls.bound("leave_out", rows, leave_out),
+    )
+
+
+def _profile(table: Table, name: str) -> dict[str, object]:
+    column, blanks = table.columns[name], int(table.frame[name].isna().sum())
+    span, shape = "", np.zeros(0, dtype=int)
+    try:
+        values = table_values(table, name)[name]
+    except UserError:
+        return {"Kind": column.kind, "Blanks": blanks, "Range": "too large", "Shape": []}
+    if isinstance(values, Labels):
+        span = count(len(values.names), "value")
+        shape = np.sort(np.bincount(values.codes[values.codes >= 0]))[::-1][:BINS]
+    elif len(present := values.array[~np.isnan(values.array)]):
+        low, high = present.min(), present.max()
+        span = f"{show_value(low, column)} to {show_value(high, column)}"
+        shape = np.histogram((present - low) / (high - low or 1), BINS, (0, 1))[0]
+    return {"Kind": column.kind, "Blanks": blanks, "Range": span, "Shape": shape.tolist()}
+
+
+def _remark(advice: Advice | None) -> str:
+    if advice is None:
+        return "What you predict"
+    if advice.too_good:
+        return "Almost too good: will you know this before you need the prediction?"
+    return f"Not suggested: {advice.reason}" if advice.reason else ""
+
+
+def columns(desk: Desk) -> None:
+    table, visitor, names = desk.table, desk.visitor, list(desk.table.columns)
+    try:
+        advice, inputs = desk.rows.advice, desk.inputs
+    except UserError:  # said above; a column's kind may be the very thing to change
+        advice, inputs = {n: Advice(False, 0) for n in names if n != desk.choices.target}, ()
+    frame = pd.DataFrame(
+        visitor.remember("profiles", (), lambda: [_profile(table, n) for n in names])
+    )
+    frame.insert(0, "Column", names)
+    frame.insert(0, "Use", [name in inputs for name in names])
+    frame["Link"] = [advice[name].strength if name in advice else None for name in names]
+    frame["Advice"] = [_remark(advice.get(name)) for name in names]
+    key = f"columns-{st.session_state.setdefault('columns-turn', 0)}"
+
+    def edited() -> None:
+        st.session_state["columns-turn"] += 1  # a fresh editor shows the choices, and not its edits
+        for row, change in st.session_state[key]["edited_rows"].items():
+            name = names[int(row)]
+            if "Use" in change and name != desk.choices.target:
+                visitor.choose(inputs=(*(i for i in inputs if i != name), *[name] * change["Use"]))
+            if change.get("Kind"):
+                visitor.read_again(
+                    answered(visitor.options, Answer("", "kinds", change["Kind"], name))
+                )
+
+    config = st.column_config
+    st.data_editor(
+        frame,
+        key=key,
+        on_change=controls.guarded(edited),
+        hide_index=True,
+        height=min(38 + 35 * len(names), 400),
+        disabled=[
+            str(name)
+            for name in frame
+            if name != "Use" and (name != "Kind" or bool(visitor.example))
+        ],
+        placeholder="",
+        column_config={
+            "Kind": config.SelectboxColumn(options=["number", "category", "date"], required=True),
+            "Shape": config.BarChartColumn(y_min=0, width=90),
+            "Link": config.ProgressColumn(
+                "Goes with target", format="%.2f", min_value=0, max_value=1, width=130
+            ),
+        },
+        alt="Each column's kind, blanks, range, shape and link to the target",
+    )
+    with controls.toolbar():
+        text.note("“Goes with target” runs from 0, no link, to 1, the column alone fixes it.")
+        if desk.choices.inputs is not None:
+            controls.choice_button("Use the suggested columns", "suggested", inputs=None)

@@ -1,0 +1,44 @@
+"""The list of pages, and the frame that they share."""
+
+from contextvars import ContextVar
+from pathlib import Path
+
+import streamlit as st
+
+PAGES = ("data", "linear", "polynomial", "logistic", "overfitting", "predict")
+_HERE = Path(__file__).parent
+_STYLE = "".join(
+    path.read_text("utf-8") for path in (_HERE / "style.css", _HERE.parent / "charts/draw.css")
+)
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="7" '
+    'fill="#0b7563"/><path d="M6 24C16 24 15 8 26 8" stroke="#fff" stroke-width="3.5" fill="none" '
+    'stroke-linecap="round"/></svg>'
+)
+_navigating = ContextVar("navigating", default=False)
+
+
+def script(page: str) -> str:
+    return f"pages/{page}.py"
+
+
+def navigate() -> None:
+    # The pages have no icons: Streamlit would fetch them from Google, to use in the browser's tab.
+    pages = [
+        st.Page(script(name), title=name.capitalize(), default=name == "data") for name in PAGES
+    ]
+    current = st.navigation(pages, position="top")
+    st.set_page_config(f"{current.title} · Fitsheet", _ICON, layout="wide")
+    st.html(f"<style>{_STYLE}</style>")
+    token = _navigating.set(True)
+    try:
+        current.run()
+    finally:
+        _navigating.reset(token)
+
+
+def ensure_shell() -> None:
+    """A cold server's first deep link runs the page's script without app.py."""
+    if not _navigating.get():
+        navigate()
+        st.stop()

@@ -13,9 +13,10 @@ BATCH_EPOCHS = 5_000
 UPDATE_BUDGET = 40_000  # sets the automatic number of epochs for small batches
 UPDATES_BETWEEN_STEPS = 5_000  # a long epoch reports on its way
 BLOW_UP = 1e6  # times the starting cost
-# Shares of the lowest cost by which a run may still exceed it: (to stop early, to count as there).
-BATCH_GAPS = (1e-11, 1e-4)
-NOISY_GAPS = (1e-3, 2e-2)
+# By how much a run may still exceed the lowest cost: to stop early, and to count as there.
+# Each is a share of that cost and a share of the cost of guessing.
+BATCH_GAPS = ((1e-11, 1e-20), (1e-4, 1e-10))
+NOISY_GAPS = ((1e-3, 1e-20), (2e-2, 1e-10))
 
 
 @dataclass(frozen=True)
@@ -92,9 +93,13 @@ def descend(
             scores = objective.X @ theta
             yield epoch + 1, theta, scores
 
-    # A perfect fit has a lowest cost of 0, so gaps are also allowed a sliver of the cost at zero.
-    sliver = 1e-20 * objective.cost(objective.zeros())
-    stop_gap, near_gap = (gap * lowest + sliver for gap in (BATCH_GAPS if whole else NOISY_GAPS))
+    # A perfect fit has a lowest cost of 0, so gaps are also allowed a sliver of the cost of
+    # guessing, and the rounding error of a cost that starts from zero.
+    at_zero, guessing = objective.cost(objective.zeros()), objective.guessing_cost()
+    stop_gap, near_gap = (
+        gap * lowest + sliver * guessing + 1e-27 * at_zero
+        for gap, sliver in (BATCH_GAPS if whole else NOISY_GAPS)
+    )
     first = previous = objective.cost(theta)
     rose_at, moves = -math.inf, updates(theta)
     while True:
@@ -104,7 +109,7 @@ def descend(
             epoch, moved, scores = move
             loss = objective.loss(scores)
             cost = loss + objective.penalty(moved)
-        ceiling = BLOW_UP * max(first, sliver * 1e20)
+        ceiling = BLOW_UP * max(first, at_zero)
         if not cost < ceiling * 1e90:  # too large to use, or not a number: the last weights stay
             yield Step(epoch, theta, ceiling, ceiling, alpha, "diverged")
             return
@@ -112,9 +117,9 @@ def descend(
         if whole and cost > previous * (1 + 1e-9):
             rose_at = epoch
         status: Status = "unfinished"
-        if cost - lowest <= max(near_gap, sliver * 1e10):
+        if cost - lowest <= near_gap:
             status = "converged"
-        elif cost > first or epoch - rose_at < 10:
+        elif settings.alpha and (cost > first * (1 if whole else 2) or epoch - rose_at < 10):
             status = "diverged"
         yield Step(epoch, theta, loss, cost, alpha, status)
         if cost > ceiling or (settings.alpha is None and cost - lowest <= stop_gap):

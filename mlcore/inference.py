@@ -13,9 +13,18 @@ def variance_factors(combinations: Floats, root: Floats) -> Floats:
 
 
 def standard_errors(combinations: Floats, root: Floats, noise: float = 1.0) -> Floats:
-    return noise * np.sqrt(variance_factors(combinations, root))
+    sizes = np.abs(combinations).max(axis=1)  # taken out, as their squares may overflow
+    errors: Floats = sizes * np.sqrt(variance_factors(combinations / sizes[:, None], root))
+    return noise * errors
 
 
-def fitted_freedom(root: Floats, lam: float) -> float:
-    """The trace of the hat matrix: the number of weights, less what the penalty takes away."""
-    return float(root.shape[1] - lam * np.vdot(root[1:], root[1:]))
+def spare_rows(root: Floats, lam: float, m: int) -> tuple[float, float]:
+    """The traces of I − H and of its square, for the hat matrix H. With λ = 0 both are m − weights.
+
+    The squared errors add up to noise² times the first, on first²/second degrees of freedom.
+    """
+    unused = m - root.shape[1]
+    if not lam:
+        return unused, unused
+    given_back = lam * root[1:].T @ root[1:]
+    return unused + float(given_back.trace()), unused + float(np.vdot(given_back, given_back))

@@ -21,15 +21,15 @@ class Solution:
     root: Floats | None = None  # root @ root.T is the inverse of m times the Hessian
 
 
-def is_well_conditioned(gram: Floats) -> bool:
+def is_well_conditioned(gram: Floats, condition: float = SAFE_CONDITION) -> bool:
     lengths = np.sqrt(gram.diagonal())
     if not (lengths.all() and np.isfinite(lengths).all()):
         return False
     spectrum = np.linalg.eigvalsh(gram / lengths / lengths[:, None])
-    return bool(spectrum[0] * SAFE_CONDITION > spectrum[-1])
+    return bool(spectrum[0] * condition > spectrum[-1])
 
 
-def reduce(X: Floats, y: Floats) -> Floats:
+def reduce(X: Floats, y: Floats, condition: float = SAFE_CONDITION) -> Floats:
     """Upper-triangular R with RᵀR = [X y]ᵀ[X y]: a few rows with the same squared errors as all."""
     width, level = X.shape[1] + 1, y.mean()
     centred = y - level
@@ -38,7 +38,7 @@ def reduce(X: Floats, y: Floats) -> Floats:
         gram[:-1, :-1] = X.T @ X
         gram[-1, :-1] = gram[:-1, -1] = centred @ X
         gram[-1, -1] = centred @ centred
-    if is_well_conditioned(gram):
+    if is_well_conditioned(gram, condition):
         factor = np.linalg.cholesky(gram, upper=True)
     else:
         factor = np.zeros((width, width))

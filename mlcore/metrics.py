@@ -20,7 +20,8 @@ def r2(truth: Floats, predicted: Floats) -> float:
     """1 − (squared error) / (squared spread). It has no value where the truth never varies."""
     spread = truth - truth.sum() / len(truth)
     variance = float(spread @ spread) / len(truth)
-    return 1 - rmse(truth, predicted) ** 2 / variance if (truth != truth[0]).any() else math.nan
+    varies = variance > 0 and (truth != truth[0]).any()
+    return 1 - rmse(truth, predicted) ** 2 / variance if varies else math.nan
 
 
 def accuracy(truth: Ints, predicted: Ints) -> float:

@@ -9,13 +9,20 @@ from mlcore.least_squares import Solution, is_well_conditioned, reduce, whiten
 from mlcore.objective import Objective
 from mlcore.types import Floats, Ints, Status
 
-MOST_STEPS = 100
-SAMPLE_ROWS_PER_WEIGHT = 100
-SMALLEST_SAMPLE = 5_000
+MOST_HESSIANS = 100
+SAMPLE_ROWS_PER_WEIGHT = 40
+SMALLEST_SAMPLE = 4_000
+PRECISION = 1e-6  # a step that moves no score by more than this is the last
+FLAT = 1e-11  # a step that lowers the cost by less than this gains nothing
 
 
 def newton_path(
-    family: Family, X: Floats, y: Ints, lambdas: Sequence[float], with_root: bool = False
+    family: Family,
+    X: Floats,
+    y: Ints,
+    lambdas: Sequence[float],
+    with_root: bool = False,
+    precision: float = PRECISION,
 ) -> Iterator[Solution]:
     """A solution for each λ, each starting from the last: give the largest λ first."""
     m, width = X.shape
@@ -39,8 +46,10 @@ def newton_path(
             # A mild penalty keeps it finite where a rare level happens to separate in the sample.
             mild = objective.lam / stride + 1e-5 * np.einsum("ij,ij->j", sample, sample)[1:]
             rough = Objective(family, sample, y[::stride], len(sample), mild)
-            theta, inverse, _ = _minimise(rough, theta, None, reuse=False, tolerance=0.1)
-        theta, inverse, status = _minimise(objective, theta, inverse, reuse=stride > 3)
+            theta, inverse, _ = _minimise(rough, theta, None, precision=0.03)
+        elif position and lam < lambdas[position - 1] / 11:
+            inverse = None  # the last penalty's curvature would hide the directions now set free
+        theta, inverse, status = _minimise(objective, theta, inverse, precision)
         root = _root(objective, theta) if with_root and status == "converged" else None
         if basis is None:
             yield Solution(theta, status, redundant, root)
@@ -50,41 +59,56 @@ def newton_path(
 
 
 def _minimise(
-    objective: Objective,
-    theta: Floats,
-    inverse: Floats | None,
-    reuse: bool,
-    tolerance: float = 1e-4,
+    objective: Objective, theta: Floats, inverse: Floats | None, precision: float
 ) -> tuple[Floats, Floats | None, Status]:
-    """Steps of θ −= H⁻¹∇J until no score moves. With `reuse`, H⁻¹ is kept while it serves."""
-    unpenalised = not objective.penalties.any()
-    scores, last_gain, flat_steps = objective.X @ theta, np.inf, 0
-    for _ in range(MOST_STEPS):
-        gradient = objective.gradient(theta, scores).ravel()
-        stale = reuse and inverse is not None and gradient @ inverse @ gradient < last_gain / 6
-        if inverse is None or not stale:
-            inverse = np.linalg.inv(_curvature(objective, scores))
+    """Steps of θ −= H⁻¹∇J until no score moves.
+
+    H is dear, so H⁻¹ is only corrected from step to step, while the gains keep shrinking at a pace
+    that pays. The more weights there are, the dearer it is and the slower that pace may be.
+    """
+    unpenalised, pace = not objective.penalties.any(), 1.2 + 150 / theta.size
+    scores, due, hessians, flat_steps = objective.X @ theta, np.inf, 0, 0
+    gradient, cost = objective.gradient(theta, scores).ravel(), None
+    while hessians < MOST_HESSIANS:
+        fresh = inverse is None or not 0 < gradient @ inverse @ gradient < due
+        if inverse is None or fresh:
+            inverse, hessians = np.linalg.inv(_curvature(objective, scores)), hessians + 1
         step = (inverse @ gradient).reshape(theta.shape)
-        last_gain = float(gradient @ step.ravel())
-        shift = objective.X @ step
+        gain, shift = float(gradient @ step.ravel()), objective.X @ step
         reach = max(shift.max(), -shift.min())
         if reach > 0.5:  # nearer than this, the cost is as good as a parabola and a full step safe
-            cost = objective.loss(scores) + objective.penalty(theta)
-            if unpenalised and cost * objective.m < 0.1:  # every row is on its own side
+            start = cost or objective.loss(scores) + objective.penalty(theta)
+            if unpenalised and start * objective.m < 0.1:  # every row is on its own side
                 return theta, inverse, "separated"
             for _ in range(50):
-                if objective.loss(scores - shift) + objective.penalty(theta - step) <= cost + 1e-15:
+                cost = objective.loss(scores - shift) + objective.penalty(theta - step)
+                if cost <= start + 1e-15:
                     break
                 step, shift = step / 2, shift / 2
+        else:
+            cost = None
         theta = theta - step
         scores -= shift
-        # A fresh step leaves an error near reach², and a stale one a small share of reach.
-        if reach < (tolerance / 100 if stale else tolerance):
+        # A fresh step leaves an error near reach², and a corrected one a small share of reach.
+        if reach < precision * (30 if fresh else 1):
             return theta, inverse, "converged"
-        flat_steps = flat_steps + 1 if last_gain < 1e-11 else 0
-        if flat_steps == 4:  # the cost has stopped falling; scores still moving run to infinity
+        flat_steps = flat_steps + fresh if gain < FLAT else 0
+        if flat_steps == 3:  # the cost has stopped falling; scores still moving run to infinity
             return theta, inverse, "separated" if unpenalised and reach > 0.1 else "converged"
+        due = (gain if fresh or due == np.inf else due) / pace
+        if gain < FLAT and reach > 1e-3:
+            due = 0  # only the true curvature can tell a flat valley from an endless slope
+        earlier, gradient = gradient, objective.gradient(theta, scores).ravel()
+        _correct(inverse, step.ravel(), earlier - gradient)
     return theta, inverse, "unfinished"
+
+
+def _correct(inverse: Floats, step: Floats, change: Floats) -> None:
+    """BFGS: the least change to H⁻¹ that makes it turn this change of gradient into this step."""
+    if (bend := step @ change) > 1e-30:
+        turned = inverse @ change / bend
+        half = step * ((1 + change @ turned) / (2 * bend)) - turned
+        inverse += np.array([step, half]).T @ np.array([half, step])
 
 
 def _curvature(objective: Objective, scores: Floats) -> Floats:
@@ -93,7 +117,8 @@ def _curvature(objective: Objective, scores: Floats) -> Floats:
         # Adding the same to every class changes nothing, so the cost is flat that way. Steps never
         # point there, and bending it leaves them, and the differences between classes, as they are.
         sizes = hessian.diagonal().reshape(-1, k).mean(axis=1)
-        hessian += np.kron(np.diag(sizes), np.full((k, k), 1 / k))
+        terms = np.arange(len(sizes))
+        hessian.reshape(len(sizes), k, -1, k)[terms, :, terms] += sizes[:, None, None] / k
     hessian.flat[:: len(hessian) + 1] = hessian.diagonal() * (1 + 1e-13) + 1e-200
     return hessian
 

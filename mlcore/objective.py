@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mlcore.families import Family
+from mlcore.families import SQUARED, Family
 from mlcore.types import Floats, Ints, Targets
 
 BLOCK_CELLS = 500_000  # rows are taken in blocks of this many numbers, which stay in the cache
@@ -38,6 +38,14 @@ class Objective:
     def cost(self, theta: Floats) -> float:
         return self.loss(self.X @ theta) + self.penalty(theta)
 
+    def guessing_cost(self) -> float:
+        """With no weights: for squared error, what the average leaves; for classes, even odds."""
+        theta = self.zeros()
+        if self.family is SQUARED:
+            ones = self.X[:, 0]
+            theta[0] = ones @ self.y / (ones @ ones)
+        return self.cost(theta)
+
     def gradient(self, theta: Floats, scores: Floats) -> Floats:
         return self.X.T @ self.family.error(scores, self.y) / self.m + self.penalties * theta
 
@@ -54,8 +62,8 @@ class Objective:
             X, p = self.X[rows], self.family.predict(scores[rows])
             # Xᵀ diag(p − p²) X within an output, and −Xᵀ diag(p p′) X between two of them.
             if k > 1:
-                spread = (X[:, :, None] * p[:, None, :]).reshape(len(X), -1)
-                hessian -= spread.T @ spread
+                spread = np.multiply(X.T[:, None], p.T, order="C").reshape(-1, len(X))
+                hessian -= spread @ spread.T
             for output in range(k):
                 weighted = X * np.sqrt(p[:, [output]] if k > 1 else p - p * p)
                 hessian[output::k, output::k] += weighted.T @ weighted

@@ -33,10 +33,7 @@ SCALINGS: dict[Scaling, Callable[[Summary], tuple[Floats, Floats]]] = {
 def summarise(columns: Floats) -> Summary:
     m, n = columns.shape
     low, high, mean, squares = np.empty((4, n))
-    # A few columns at a time, so that all four passes find them in the cache.
-    size = max(1, 100_000 // m)
-    for start in range(0, n, size):
-        part = slice(start, start + size)
+    for part in _few_at_a_time(columns):
         block = columns[:, part]
         low[part], high[part] = block.min(axis=0), block.max(axis=0)
         mean[part] = np.where(low[part] == high[part], low[part], block.sum(axis=0) / m)
@@ -45,7 +42,26 @@ def summarise(columns: Floats) -> Summary:
     return Summary(low, high, mean, np.sqrt(squares / m))
 
 
+def summarise_indicators(shares: Floats) -> Summary:
+    """For columns of 0 and 1, from the share of ones in each."""
+    return Summary(0 * shares, 0 * shares + 1, shares, np.sqrt(shares * (1 - shares)))
+
+
 def learn_scaling(summary: Summary, method: Scaling) -> tuple[Floats, Floats]:
     """Each column's centre and scale. A column that never varies keeps a scale of 1."""
     centre, scale = SCALINGS[method](summary)
     return centre, np.where(scale > 0, scale, 1.0)
+
+
+def rescale(columns: Floats, centre: Floats, scale: Floats) -> None:
+    """In place."""
+    for part in _few_at_a_time(columns):
+        block = columns[:, part]
+        block -= centre[part]
+        block /= scale[part]
+
+
+def _few_at_a_time(columns: Floats) -> list[slice]:
+    """So that every pass over a block of columns finds it in the cache."""
+    size = max(1, 100_000 // max(len(columns), 1))
+    return [slice(start, start + size) for start in range(0, columns.shape[1], size)]

@@ -95,7 +95,11 @@ def _redundant(model: Model, redundant: Mask) -> list[Note]:
     involved: dict[Input, None] = {i: None for t in np.flatnonzero(redundant) for i in behind[t]}
     if not involved:
         return []
+    sound = {item for term in np.flatnonzero(~redundant) for item in behind[term]}
     if not redundant[model.design.first_power :].any():
+        if sound >= involved.keys():  # each still tells something of its own: none is to leave out
+            text = f"Some levels of {named(involved, 8)} only ever occur together"
+            return [Note(f"{text}, so those levels share their effect.")]
         cause = "never varies" if len(involved) == 1 else "repeat one another's information"
         verb, remedy = ("is", "Leave it out") if len(involved) == 1 else ("are", "Leave one out")
         text = f"{named(involved, 8)} {verb} redundant: {'it' if len(involved) == 1 else 'they'} {cause}"

@@ -2,15 +2,30 @@
 
 import numpy as np
 
+from fitsheet.errors import UserError
 from fitsheet.modeling.design import Design
 from mlcore.inference import standard_errors
 from mlcore.least_squares import Solution
 from mlcore.polynomial import Term, expand
 from mlcore.types import Floats
 
+MOST_DIGITS = 200  # leaves room for a target of 1e100
+OVERFLOW = "in the file's own units, powers this high are beyond any number"
+
+
+def plain_overflows(design: Design) -> bool:
+    """Whether coefficients on plain powers would be too large or too small for any number."""
+    if not design.powers:
+        return False
+    reach = np.maximum(np.abs(design.power_centre) / design.power_scale, 1)
+    digits = np.abs(np.log10(design.power_scale)) + np.log10(reach)
+    return bool(max(digits[list(term)].sum() for term in design.powers) > MOST_DIGITS)
+
 
 def to_plain(design: Design, origin: Floats | None = None) -> Floats:
     """M such that M @ theta are the coefficients on plain powers of (input − origin)."""
+    if plain_overflows(design):
+        raise UserError(f"There are no coefficients: {OVERFLOW}. Change the units, or the degree.")
     n, first = len(design.numeric), design.first_power
     origin = np.zeros(n) if origin is None else origin
     plain = np.diag(np.append(1, 1 / design.scale))

@@ -11,7 +11,7 @@ import pandas as pd
 from fitsheet.errors import UserError
 from fitsheet.modeling.design import limit_passed, outline
 from fitsheet.modeling.problem import Problem, prepare
-from fitsheet.modeling.spec import HIGHEST_DEGREE, Spec, Split, require_number
+from fitsheet.modeling.spec import HIGHEST_DEGREE, Spec, Split, require_number, several
 from fitsheet.modeling.training import Run, run_problem
 from fitsheet.modeling.validation import (
     Fold,
@@ -38,6 +38,9 @@ NUMBER_WORK, CLASS_WORK = 2e9, 6e8
 # "About as good as the best": a loss higher by no more than its standard error, but never by
 # more than MOST_SLACK of the best loss, and always if by less than LEAST_SLACK of it.
 LEAST_SLACK, MOST_SLACK = 0.005, 0.05
+# Among many degrees one wins by luck, by a share of the loss that falls as 1/rows. So each degree
+# is charged this much, over the number of rows.
+LUCK_PER_DEGREE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +79,8 @@ class Study:
     @cached_property
     def best(self) -> Spec:
         """The lowest degree that is about as good as the best; with no penalty, if that is too."""
-        means = self.losses.means[:-1]
+        degrees = np.repeat(self.degrees, len(self.lambdas))
+        means = self.losses.means[:-1] * (1 + LUCK_PER_DEGREE * degrees / len(self.problem.train))
         if self.settled.any():
             means = np.where(self.settled, means, np.inf)
         good = about_as_good(self.losses, means).reshape(len(self.degrees), -1)
@@ -174,7 +178,7 @@ def _train_losses(problem: Problem, path: Path) -> Floats:
 
 
 def _grid(name: str, given: Iterable[Any], low: float, high: float, whole: bool = False) -> Any:
-    values = list(given)
+    values = several(given)
     if not values:
         raise UserError(f"There is no {name} to compare. Give at least one.")
     for value in values:

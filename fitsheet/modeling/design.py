@@ -14,7 +14,14 @@ from fitsheet.modeling.target import find_class, level_order
 from fitsheet.tables import label_key
 from fitsheet.words import named, quoted
 from mlcore.polynomial import Term, count_terms, higher_terms, multiply_out
-from mlcore.scaling import Scaling, Summary, learn_scaling, summarise
+from mlcore.scaling import (
+    Scaling,
+    Summary,
+    learn_scaling,
+    rescale,
+    summarise,
+    summarise_indicators,
+)
 from mlcore.types import Floats, Ints, Mask
 
 BLANK, OTHER = "(blank)", "(other)"
@@ -97,30 +104,28 @@ class Design:
     def apply(self, values: Mapping[Input, Values], rows: Ints) -> Floats:
         X = np.empty((len(rows), self.width()), order="F")
         _gather(self.numeric, values, rows, X, self.summary.mean)
-        self._add_terms(values, rows, X)
-        return self._scaled(X)
+        self._add_powers(X)
+        return self._finish(values, rows, X)
 
-    def _add_terms(self, values: Mapping[Input, Values], rows: Ints, X: Floats) -> None:
-        X[:, 0] = 1
-        column = 1 + len(self.numeric)
-        for category in self.categories:
-            found = values[category.source]
-            assert isinstance(found, Labels)
-            slots = category.slots(found)[0][found.codes[rows]]
-            for indicator in category.indicators:
-                indicator.take(slots, out=X[:, column], mode="clip")
-                column += 1
+    def _add_powers(self, X: Floats) -> None:
         if self.powers:
             inputs = (X[:, 1 : 1 + len(self.numeric)] - self.power_centre) / self.power_scale
             bound = _largest_base(len(self.powers[-1]))
-            multiply_out(inputs.clip(-bound, bound, out=inputs), self.powers, X[:, column:])
+            inputs.clip(-bound, bound, out=inputs)
+            multiply_out(inputs, self.powers, X[:, self.first_power :])
 
-    def _scaled(self, X: Floats) -> Floats:
-        size = max(1, 100_000 // max(len(X), 1))  # columns at a time, so both passes hit the cache
-        for start in range(0, len(self.centre), size):
-            block = X[:, 1 + start : 1 + start + size]
-            block -= self.centre[start : start + size]
-            block /= self.scale[start : start + size]
+    def _finish(self, values: Mapping[Input, Values], rows: Ints, X: Floats) -> Floats:
+        """Scale the numbers that X holds, and write the ones and the indicators, ready scaled."""
+        X[:, 0], terms, at = 1, X[:, 1:], len(self.numeric)
+        for part in (slice(at), slice(self.first_power - 1, None)):
+            rescale(terms[:, part], self.centre[part], self.scale[part])
+        for category in self.categories:
+            found, part = values[category.source], slice(at, at + len(category.levels) - 1)
+            assert isinstance(found, Labels)
+            scaled = (category.indicators - self.centre[part, None]) / self.scale[part, None]
+            slots = category.slots(found)[0][found.codes[rows]]
+            scaled.take(slots, axis=1, out=terms[:, part].T, mode="clip")
+            at = part.stop
         return X
 
 
@@ -233,13 +238,17 @@ def learn_design(
     standard = learn_scaling(summary, "none" if scaling == "none" else "zscore")
     if powers and scaling == "none" and np.abs(X[:, 1 : 1 + n]).max() > _largest_base(spec.degree):
         raise unscaled_powers_error(spec.degree)
-    centre, scale = learn_scaling(summary, scaling)
-    design = Design(shape.numeric, summary, shape.categories, powers, *standard, centre, scale)
-    design._add_terms(values, rows, X)
-    if terms > n:
-        centres, scales = learn_scaling(summarise(X[:, 1 + n :]), scaling)
-        design = replace(design, centre=np.append(centre, centres), scale=np.append(scale, scales))
-    return design, design._scaled(X)
+    shares = np.array([share for category in shape.categories for share in category.shares[1:]])
+    scalings = [learn_scaling(part, scaling) for part in (summary, summarise_indicators(shares))]
+    design = Design(
+        shape.numeric, summary, shape.categories, powers, *standard, *np.hstack(scalings)
+    )
+    if powers:
+        design._add_powers(X)
+        scalings.append(learn_scaling(summarise(X[:, design.first_power :]), scaling))
+        centre, scale = np.hstack(scalings)
+        design = replace(design, centre=centre, scale=scale)
+    return design, design._finish(values, rows, X)
 
 
 def unscaled_powers_error(degree: int) -> UserError:

@@ -14,7 +14,7 @@ from mlcore.types import Floats, Ints, Mask
 
 # Dates count days as spreadsheets do, so that a fitted equation works on a date cell as it stands.
 DAY_ZERO = np.datetime64("1899-12-30", "us")
-LARGEST_NUMBER = 1e100
+LARGEST_NUMBER = 1e100  # its square, and that of its reciprocal, leave room to calculate
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
@@ -166,3 +166,14 @@ def table_values(table: Table, *inputs: Input) -> dict[str, Values]:
                         "Choose another column, or change its kind."
                     )
     return {name: column_values(table.frame[name], table.columns[name].kind) for name in names}
+
+
+def require_usable_size(name: Input, values: Values) -> None:
+    """A column that is tiny throughout would square to zero, and so pass for a constant."""
+    if isinstance(values, Numbers) and not (np.abs(values.array[:20]) > 1 / LARGEST_NUMBER).any():
+        largest = np.fmax.reduce(np.abs(values.array), initial=0)
+        if 0 < largest < 1 / LARGEST_NUMBER:
+            raise UserError(
+                f"{quoted(name)} holds only numbers below 1e-100, too small to calculate with. "
+                "Give them in a smaller unit, or leave that column out."
+            )

@@ -1,8 +1,10 @@
 """Columns that are exact sums or products of others: leaks and redundancy, as against correlation."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from mlcore.types import Floats, Mask
+from mlcore.types import Floats, Ints, Mask
 
 # Of a column's standard deviation: loose enough for totals rounded to cents, and a hundred times
 # tighter than a laboratory calibration with an R² of 0.9999.
@@ -41,6 +43,24 @@ def find_repeats(columns: dict[str, Floats]) -> dict[str, list[str]]:
             weights = np.linalg.lstsq(small[:, kept], small[:, position])[0]
             repeats[name] = [names[kept[i]] for i in np.flatnonzero(np.abs(weights) > EXACT)]
     return repeats
+
+
+def find_nested(categories: dict[str, Ints], finer: Iterable[str]) -> dict[str, str]:
+    """Each category that one of `finer` settles, as a country settles its continent, with that one."""
+    names, nested = list(categories), dict[str, str]()
+    matrix = np.array(list(categories.values()))
+    for name in finer:
+        if name not in nested:
+            _, first, level = np.unique(categories[name], return_index=True, return_inverse=True)
+            twin = first[level]  # for each row, the first row of the same level
+            later = np.flatnonzero(twin != np.arange(len(twin)))
+            if len(later) >= SPARE_ROWS:
+                # A few rows rule out nearly every column, before the rest are looked at.
+                likely = (matrix[:, twin[later[:30]]] == matrix[:, later[:30]]).all(axis=1)
+                for other in np.flatnonzero(likely):
+                    if names[other] != name and (matrix[other, twin] == matrix[other]).all():
+                        nested[names[other]] = name
+    return nested
 
 
 def _exact_sum(columns: dict[str, Floats], y: Floats) -> list[str]:

@@ -66,9 +66,8 @@ def read_new_rows(
         series, unreadable = conform(table, matches[name], column)
         found[name] = column_values(series, column.kind)
         if unreadable:
-            flag(
-                series.index.isin(list(unreadable)), f"{quoted(name)} is not a {column.kind} here."
-            )
+            lost = series.index.isin(list(unreadable)) & series.isna().to_numpy()
+            flag(lost, f"{quoted(name)} is not a {column.kind} here.")
 
     values = {item: input_values(item, found) for item in design.numeric}
     for position, (item, numbers) in enumerate(values.items()):

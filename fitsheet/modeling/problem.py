@@ -14,6 +14,7 @@ from fitsheet.modeling.features import (
     Numbers,
     Values,
     input_values,
+    require_usable_size,
     table_values,
     undefined_rows,
 )
@@ -67,7 +68,7 @@ class Problem:
 
     @cached_property
     def advice(self) -> dict[str, Advice]:
-        return advise(self.table, self.target, self.y, self.train)
+        return advise(self.table, self.target, self.y, self.train, self.split.groups)
 
     @cached_property
     def copied_rows(self) -> Ints:
@@ -85,6 +86,7 @@ def split_rows(table: Table, spec: Spec, split: Split) -> Problem:
     """The problem with no inputs yet. The split comes first, so it is the same for any inputs."""
     truth, column = table_values(table, spec.target)[spec.target], table.columns[spec.target]
     check_target(truth, column, spec)
+    require_usable_size(spec.target, truth)
     if is_classification(truth, spec):
         truth = as_classes(truth, spec.above)
     times = _times(table, split.latest) if split.latest is not None else None
@@ -154,6 +156,8 @@ def choose_inputs(problem: Problem, spec: Spec) -> Problem:
         )
     columns = table_values(problem.table, *inputs)
     values = {item: input_values(item, columns) for item in inputs}
+    for item, found in values.items():
+        require_usable_size(item, found)
     train, holdout = problem.train, problem.holdout
     blanks = {item: found.blank for item, found in values.items() if found.blank is not None}
     if blanks:
@@ -173,6 +177,11 @@ def choose_inputs(problem: Problem, spec: Spec) -> Problem:
         if spec.missing == "drop" or (spec.missing == "auto" and _can_drop(problem, gaps)):
             train, holdout = train[~gaps[train]], holdout[~gaps[holdout]]
             _require_rows(len(train), "with no blank input", "Fill the blanks instead.")
+            if not _keeps_target(problem, train):
+                raise UserError(
+                    f"Leaving out the rows with a blank in {named(blanks)} loses too many values of "
+                    f"{quoted(spec.target)} to learn from. Fill the blanks instead."
+                )
             notes.append(_left_out(problem, lost, f"for a blank in {named(blanks)}"))
         else:
             notes.append(
@@ -186,10 +195,13 @@ def choose_inputs(problem: Problem, spec: Spec) -> Problem:
 
 def _can_drop(problem: Problem, gaps: Mask) -> bool:
     lost = gaps[problem.train]
-    if lost.mean() > DROP_SHARE:
-        return False
-    classes = len(problem.target.classes)
-    return not classes or len(np.unique(problem.y[problem.train[~lost]])) == classes
+    return lost.mean() <= DROP_SHARE and _keeps_target(problem, problem.train[~lost])
+
+
+def _keeps_target(problem: Problem, rows: Ints) -> bool:
+    """Whether these rows still hold every class, or numbers that vary."""
+    y, classes = problem.y[rows], len(problem.target.classes)
+    return bool(np.bincount(y, minlength=classes).all() if classes else y.min() < y.max())
 
 
 def _left_out(problem: Problem, rows: Ints, reason: str) -> Note:
@@ -204,6 +216,8 @@ def _require_rows(found: int, which: str, remedy: str) -> None:
 
 def _find_rows(table: Table, wanted: tuple[Hashable, ...]) -> Mask:
     index, asked = table.frame.index, pd.Index(wanted)
+    if asked.dtype == bool:  # True and False would pass for the labels 1 and 0
+        raise UserError("Rows are given as true or false. Give the labels of the rows instead.")
     if len(absent := asked[~asked.isin(index)]):
         raise UserError(f"The table has no row {listed(absent)}. Give labels from its index.")
     return index.isin(asked)

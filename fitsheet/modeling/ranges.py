@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import fdtrc, stdtrit
 
-from mlcore.inference import fitted_freedom, variance_factors
+from mlcore.inference import spare_rows, variance_factors
 from mlcore.types import Floats
 
 SAMPLE_ROWS = 4_000
-ROWS_PER_STRETCH = 20
+ROWS_PER_STRETCH = 10
 MOST_STRETCHES = 8
-EVIDENCE = 0.02  # the p-value below which errors are taken to vary with the prediction
+# The p-values below which errors are taken to grow with the prediction, or to vary in another way.
+# Growth is common, and is believed sooner. Together they misjudge 2% of evenly spread errors.
+GROWTH_EVIDENCE, OTHER_EVIDENCE = 0.03, 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,15 +52,16 @@ def spread_at(scores: Floats, knots: Floats, spreads: Floats) -> Floats:
 
 def learn_ranges(X: Floats, y: Floats, scores: Floats, root: Floats, lam: float) -> Ranges | None:
     """None where the model has as many weights as rows, and so no errors to learn from."""
-    errors, freedom = y - scores, len(y) - fitted_freedom(root, lam)
-    if freedom < 0.5:
+    errors, (spare, squared) = y - scores, spare_rows(root, lam, len(y))
+    if spare < 1e-4:
         return None
-    noise = math.sqrt(errors @ errors / freedom)
-    if len(y) > SAMPLE_ROWS:
-        rows = np.sort(np.random.default_rng(0).choice(len(y), SAMPLE_ROWS, replace=False))
-        X, errors, scores = X[rows], errors[rows], scores[rows]
+    noise, freedom = math.sqrt(errors @ errors / spare), min(spare**2 / max(squared, 1e-12), len(y))
     # A row pulls the fit towards itself, which shrinks its error's variance by 1 − leverage.
-    room = 1 - variance_factors(X, root)
+    if len(y) > SAMPLE_ROWS:  # among so many rows, the average leverage will do
+        rows = np.random.default_rng(0).choice(len(y), SAMPLE_ROWS, replace=False, shuffle=False)
+        errors, scores, room = errors[rows], scores[rows], np.full(SAMPLE_ROWS, spare / len(y))
+    else:
+        room = 1 - variance_factors(X, root)
     free = room > 1e-6
     sizes, scores = np.abs(errors[free]) / np.sqrt(room[free]), scores[free]
 
@@ -72,7 +75,7 @@ def learn_ranges(X: Floats, y: Floats, scores: Floats, root: Floats, lam: float)
         # Errors need not be bell-shaped: count them, where the count clearly disagrees.
         relative = sizes / spread_at(scores, knots, spreads)
         covered = np.count_nonzero(relative <= multiplier) / len(sizes)
-        if abs(covered - 0.95) > 2.3 * math.sqrt(0.95 * 0.05 / len(sizes)):
+        if abs(covered - 0.95) > 3 * math.sqrt(0.95 * 0.05 / len(sizes)):
             multiplier = float(np.quantile(relative, 0.95, method="weibull"))
     return Ranges(root, noise, freedom, multiplier, knots, spreads)
 
@@ -92,15 +95,18 @@ def _varying_spread(scores: Floats, sizes: Floats) -> tuple[Floats, Floats] | No
     if k < 2 or counts.min() < 5 or not (total := centred @ centred):
         return None
     position = scores - scores.mean()
-    trend = (position @ centred) ** 2 / (position @ position)
+    lean = position @ centred / math.sqrt(position @ position)
     between = (np.add.reduceat(centred, starts) ** 2 / counts).sum()
     chances = [
         fdtrc(
             used, m - 1 - used, explained / used / max(total - explained, 1e-300) * (m - 1 - used)
         )
-        for explained, used in ((trend, 1), (between, k - 1))
+        for explained, used in ((lean**2, 1), (between, k - 1))
     ]
-    if min(chances) > EVIDENCE:
+    if min(chances) > OTHER_EVIDENCE and (lean < 0 or chances[0] > GROWTH_EVIDENCE):
         return None
+    knots = np.add.reduceat(scores, starts) / counts
     spreads = np.sqrt(np.add.reduceat(sizes**2, starts) / counts)
-    return np.add.reduceat(scores, starts) / counts, np.maximum(spreads, spreads.max() * 1e-3)
+    spreads = np.maximum(spreads, spreads.max() * 1e-3)
+    # Straight lines overstate a curved growth, though mostly at its low end: take half of it back.
+    return knots, spreads * np.mean((sizes / spread_at(scores, knots, spreads)) ** 2) ** 0.25

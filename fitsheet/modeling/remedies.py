@@ -7,10 +7,11 @@ import numpy as np
 
 from fitsheet.modeling.comparing import about_as_good
 from fitsheet.modeling.design import learn_design
-from fitsheet.modeling.features import Input
+from fitsheet.modeling.features import Input, Numbers
 from fitsheet.modeling.fitting import fit_exact, mean_loss
 from fitsheet.modeling.problem import Problem, choose_inputs
 from fitsheet.modeling.spec import Spec
+from fitsheet.modeling.target import number_target
 from fitsheet.modeling.validation import (
     Losses,
     Progress,
@@ -131,16 +132,17 @@ def rival_losses(
     rows: Problem, specs: Sequence[Spec], progress: Progress = no_progress
 ) -> tuple[Losses, list[Problem]]:
     """Several models on the same folds. Blanks are filled, so that no model skips a hard row."""
-    problems = [choose_inputs(rows, replace(spec, missing="fill")) for spec in specs]
-    problems = [
-        replace(
-            problem,
-            target=replace(problem.target, log=spec.log_target and not problem.target.classes),
-        )
-        for problem, spec in zip(problems, specs, strict=True)
-    ]
+    problems = [_as_rival(rows, spec) for spec in specs]
     folds, parts = make_folds(rows), []
     for problem, spec in zip(problems, specs, strict=True):
         parts.append(gather_losses(folds, [fold_losses(problem, spec, fold) for fold in folds]))
         progress(len(parts) / len(specs))
     return join_losses(parts), problems
+
+
+def _as_rival(rows: Problem, spec: Spec) -> Problem:
+    problem, target = choose_inputs(rows, replace(spec, missing="fill")), rows.target
+    if not target.classes:  # each model has its own say on the log scale
+        used = np.append(rows.train, rows.holdout)
+        target = number_target(Numbers(rows.y), target.column, spec, used, rows.train)
+    return replace(problem, target=target)

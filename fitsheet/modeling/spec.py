@@ -1,10 +1,12 @@
 """What the user chose: the model, and how rows are split. Hashable, with nothing learned."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
 
 from fitsheet.errors import UserError
 from fitsheet.modeling.features import Derived, Input, sources
@@ -17,14 +19,24 @@ MOST_EPOCHS = 1_000_000
 
 
 def require_number(name: str, value: object, low: float, high: float, whole: bool = False) -> None:
-    kind = Integral if whole else Real
-    if isinstance(value, bool) or not isinstance(value, kind) or not low <= float(value) <= high:
+    kind: Any = Integral if whole else Real
+    if isinstance(value, bool) or not isinstance(value, kind) or not low <= value <= high:
         span = f"from {low:g} to {high:,.10g}" if high < math.inf else f"of {low:g} or more"
         raise UserError(f"{name} is {quoted(value)}. Give a {'whole ' * whole}number {span}.")
 
 
+def require_kind(name: str, value: object, kind: Any, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise UserError(f"{name} is {quoted(value)}. Give {wanted}.")
+
+
+def several(given: Any) -> tuple[Any, ...]:
+    """A collection as a tuple, and a lone value as a tuple of one."""
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+
+
 def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
+    if not isinstance(value, str) or value not in choices:
         raise UserError(f"{name} is {quoted(value)}. Choose one of {named(choices, 9)}.")
 
 
@@ -46,15 +58,28 @@ class Spec:
     baselines: tuple[tuple[str, str], ...] = ()  # (category input, the level to compare against)
 
     def __post_init__(self) -> None:
+        require_kind("The target", self.target, str, "a column's name")
+        require_kind("The solver", self.solver, Descent | None, "a Descent, or None")
+        require_kind("The positive class", self.positive, str | Real | np.bool_ | None, "its name")
+        for flag in ("interactions", "log_target"):
+            require_kind(flag, getattr(self, flag), bool | np.bool_, "True or False")
         if self.inputs is not None:
-            given = (self.inputs,) if isinstance(self.inputs, str | Derived) else self.inputs
+            given = several(self.inputs)
+            for item in given:
+                require_kind("An input", item, str | Derived, "a column's name")
             object.__setattr__(self, "inputs", tuple(dict.fromkeys(given)))
             if self.target in sources(*given):
                 raise UserError(
                     f"{quoted(self.target)} is what you predict, so it cannot be an input too. "
                     "Remove it from the inputs."
                 )
-        object.__setattr__(self, "baselines", tuple(dict(self.baselines).items()))
+        try:
+            baselines = tuple(
+                (str(name), str(level)) for name, level in dict(self.baselines).items()
+            )
+        except (TypeError, ValueError):
+            raise UserError("Give the baselines as pairs of a column and a level.") from None
+        object.__setattr__(self, "baselines", baselines)
         require_number("The degree", self.degree, 1, HIGHEST_DEGREE, whole=True)
         require_number("The penalty λ", self.lam, 0, 1e15)
         require_number("The threshold", self.threshold, 0, 1)
@@ -88,11 +113,13 @@ class Split:
     train_rows: int | None = None  # train on no more than this many
 
     def __post_init__(self) -> None:
-        if isinstance(self.holdout, Real | str):
+        if isinstance(self.holdout, str) or not isinstance(self.holdout, Iterable):
             require_number("The share held out", self.holdout, 0, 0.95)
         else:
-            object.__setattr__(self, "holdout", tuple(self.holdout))  # type: ignore[arg-type]
-        object.__setattr__(self, "leave_out", tuple(self.leave_out))
+            object.__setattr__(self, "holdout", tuple(self.holdout))
+        object.__setattr__(self, "leave_out", several(self.leave_out))
+        for column in (self.latest, self.groups):
+            require_kind("The column to split by", column, str | None, "its name")
         require_number("The seed", self.seed, 0, 2**32, whole=True)
         if self.train_rows is not None:
             require_number("The number of training rows", self.train_rows, 2, math.inf, whole=True)

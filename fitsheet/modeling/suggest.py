@@ -8,9 +8,9 @@ import pandas as pd
 
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
-from fitsheet.modeling.design import MOST_LEVELS
-from fitsheet.modeling.features import Labels, Numbers, Values, table_values
-from fitsheet.modeling.identities import find_identity, find_repeats
+from fitsheet.modeling.design import OTHER, Category, learn_category
+from fitsheet.modeling.features import Labels, Numbers, Values, require_usable_size, table_values
+from fitsheet.modeling.identities import find_identity, find_nested, find_repeats
 from fitsheet.modeling.target import Target
 from fitsheet.tables.table import Table
 from fitsheet.words import named, quoted
@@ -42,20 +42,23 @@ def is_id_name(name: str) -> bool:
     return bool(_ID_NAME.search(re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", name)))
 
 
-def advise(table: Table, target: Target, y: Targets, train: Ints) -> dict[str, Advice]:
+def advise(
+    table: Table, target: Target, y: Targets, train: Ints, groups: str | None = None
+) -> dict[str, Advice]:
     """Advice for every column but the target, from training rows alone."""
     rows = train
     if len(train) > SAMPLE_ROWS:
         rows = np.sort(np.random.default_rng(0).choice(train, SAMPLE_ROWS, replace=False))
     truth = np.eye(len(target.classes))[y[rows]] if target.classes else y[rows, None]
-    advice, sample = {}, {}
+    advice, sample, categories = {}, {}, {}
     for name in table.columns:
         if name == target.name:
             continue
         try:
             values = table_values(table, name)[name]
+            require_usable_size(name, values)
         except UserError:
-            advice[name] = Advice(False, 0, "its numbers are too large to calculate with")
+            advice[name] = Advice(False, 0, "its numbers are too large or small to calculate with")
             continue
         sample[name] = values.take(rows)
         if _distinct(sample[name]) < 2 and (distinct := _distinct(values.take(train))) < 2:
@@ -63,6 +66,11 @@ def advise(table: Table, target: Target, y: Targets, train: Ints) -> dict[str, A
         else:
             is_date = table.columns[name].kind == "date"
             advice[name] = _judge(name, sample[name], truth, target, len(table.frame), is_date)
+        if advice[name].suggested and name == groups:
+            reason = "rows are held out by it, so its held-out values are all new"
+            advice[name] = Advice(False, advice[name].strength, reason, last_resort=True)
+        if isinstance(values, Labels) and (advice[name].suggested or advice[name].last_resort):
+            categories[name] = learn_category(name, values, train, None)
 
     def numeric_inputs() -> dict[str, Floats]:
         return {
@@ -81,10 +89,15 @@ def advise(table: Table, target: Target, y: Targets, train: Ints) -> dict[str, A
     for name, others in find_repeats(numeric_inputs()).items():
         reason = f"it is redundant, as it can be calculated from {named(others)}"
         advice[name] = Advice(False, advice[name].strength, reason)
+    codes = {n: v.codes for n, v in sample.items() if advice[n].suggested and isinstance(v, Labels)}
+    unpooled = [name for name in codes if OTHER not in categories[name].levels]
+    for name, finer in find_nested(codes, unpooled).items():
+        reason = f"it is redundant, as {quoted(finer)} already tells it"
+        advice[name] = Advice(False, advice[name].strength, reason)
     if not any(entry.suggested for entry in advice.values()):
         for name, entry in advice.items():
             advice[name] = Advice(True, entry.strength) if entry.last_resort else entry
-    return _within_limits(advice, sample, len(train), target.family.outputs)
+    return _within_limits(advice, categories, len(train), target.family.outputs)
 
 
 def _judge(
@@ -152,14 +165,13 @@ def _distinct(values: Values) -> int:
 
 
 def _within_limits(
-    advice: dict[str, Advice], sample: dict[str, Values], rows: int, outputs: int
+    advice: dict[str, Advice], categories: dict[str, Category], rows: int, outputs: int
 ) -> dict[str, Advice]:
     most = limits()
     room = min(most.terms, most.weights // outputs, most.matrix_cells // rows)
     for name in sorted(advice, key=lambda name: -advice[name].strength):
         if advice[name].suggested:
-            values = sample[name]
-            terms = min(len(values.names), MOST_LEVELS) if isinstance(values, Labels) else 1
+            terms = len(categories[name].levels) - 1 if name in categories else 1
             if terms <= room:
                 room -= terms
             else:

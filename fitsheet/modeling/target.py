@@ -131,6 +131,11 @@ def class_target(values: Labels, column: Column, spec: Spec, train: Ints) -> Tar
             f"{name} has {len(present):,} different values, and the limit is {most} classes. "
             "Choose a column with a few repeated values, or a column of numbers."
         )
+    if len(present) > max(10, 0.8 * len(train)):
+        raise UserError(
+            f"{name} has a different value in nearly every row, so no class has examples to learn "
+            "from. Choose a column with a few repeated values, or a column of numbers."
+        )
     classes = [values.names[code] for code in present]
     if len(classes) < 2:
         raise UserError(

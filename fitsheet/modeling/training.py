@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.modeling.checks import check_fit
-from fitsheet.modeling.coefficients import plain_errors
+from fitsheet.modeling.coefficients import OVERFLOW, plain_errors, plain_overflows
 from fitsheet.modeling.features import sources
 from fitsheet.modeling.fitting import Fit, fit_exact, scores_on
 from fitsheet.modeling.model import Model, Record
@@ -127,6 +127,7 @@ def _finish(problem: Problem, spec: Spec, fit: Fit, recording: Recording | None 
     withheld = _why_withheld(
         spec, status, solution.root is not None and bool(target.classes or ranges)
     )
+    withheld = withheld or (OVERFLOW if plain_overflows(design) else "")
     errors = None if withheld else plain_errors(design, solution, ranges.noise if ranges else 1.0)
     if not withheld and solution.redundant.any():
         withheld = "some terms are redundant, so their separate effects cannot be told apart"

@@ -20,6 +20,8 @@ Progress = Callable[[float], object]
 FEW_ROWS = 30  # below this, nothing is held out and each row is its own fold
 BUNDLES_PER_FOLD = 40
 TIME_BUNDLES_PER_FOLD = 4  # neighbours in time err together, so their bundles are long
+# Errors keep their digits far longer than weights do: up to here, they keep six or more.
+SCORING_CONDITION, SCORING_PRECISION = 1e11, 3e-4
 
 
 def no_progress(_: float) -> None:
@@ -157,7 +159,7 @@ def fit_grid(
         problem.values, rows, replace(spec, degree=degrees[-1]), spec.scaling, k
     )
     y = target.to_scale(problem.y[rows])
-    factor = None if target.classes else reduce(X, y)
+    factor = None if target.classes else reduce(X, y, SCORING_CONDITION)
     thetas = np.zeros((X.shape[1], len(degrees), len(grid), k))
     settled = np.ones((len(degrees), len(grid)), dtype=bool)
     for d, degree in enumerate(degrees):
@@ -165,7 +167,9 @@ def fit_grid(
         if factor is not None:
             thetas[:width, d, :, 0] = ridge_path(factor, width, grid)
         else:
-            path = newton_path(target.family, X[:, :width], y, lambdas[::-1])
+            path = newton_path(
+                target.family, X[:, :width], y, lambdas[::-1], False, SCORING_PRECISION
+            )
             for back, solution in enumerate(path, 1):
                 thetas[:width, d, -back] = solution.theta
                 settled[d, -back] = solution.status == "converged"

@@ -1,0 +1,179 @@
+"""Training and comparing, beside scikit-learn, glum and statsmodels.
+
+Run alone with `python -m benchmarks.training`. Every peer's answer is checked against ours.
+"""
+
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import peers
+from fitsheet import Descent, Spec, compare, train
+from fitsheet.modeling.problem import Problem
+from fitsheet.modeling.validation import make_folds
+from mlcore.types import Floats
+
+Row = tuple[str, str, float, float]
+Job = Callable[[], Any]
+# Rows, numeric columns, and columns of twelve categories.
+SHAPES = ((1_000, 8, 0), (100_000, 20, 0), (1_000_000, 20, 0), (100_000, 200, 0), (100_000, 6, 6))
+DEGREES, LAMBDAS = range(1, 13), np.geomspace(1e-3, 1e3, 20)
+CLASS_DEGREES, CLASS_LAMBDAS = range(1, 7), np.geomspace(1e-2, 1e2, 10)
+
+
+def made_up(m: int, numeric: int, categories: int = 0, classes: bool = False) -> pd.DataFrame:
+    """Correlated columns in unlike units, and a target `y` that depends on all of them."""
+    rng = np.random.default_rng(m + numeric)
+    values = rng.normal(size=(numeric, m)) + 0.7 * rng.normal(size=m)
+    score = rng.normal(size=numeric) @ values / np.sqrt(numeric)
+    values = (values + 3) * rng.lognormal(0, 2, (numeric, 1))
+    frame = pd.DataFrame({f"x{i}": column for i, column in enumerate(values)})
+    for i in range(categories):
+        codes = rng.integers(12, size=m)
+        frame[f"c{i}"] = pd.Categorical.from_codes(codes, pd.Index(list("abcdefghijkl")))
+        score += rng.normal(0, 0.4, 12)[codes]
+    y = (score > rng.logistic(size=m)).astype(int) if classes else score + rng.normal(size=m)
+    return pd.concat([frame, pd.Series(y, name="y")], axis=1)
+
+
+def curve(m: int, inputs: int, classes: bool = False) -> pd.DataFrame:
+    rng = np.random.default_rng(m)
+    x = rng.uniform(-2, 2, (m, inputs))
+    score = 2 * np.sin(2 * x[:, 0]) + x[:, -1] ** 2 - 1
+    y = (score > rng.logistic(size=m)).astype(int) if classes else score + rng.normal(size=m)
+    return pd.DataFrame(x).add_prefix("x").assign(y=y)
+
+
+def spec_for(frame: pd.DataFrame) -> Spec:
+    return Spec("y", tuple(frame.columns.drop("y")))
+
+
+def timed(job: Job, budget: float = 1.5) -> tuple[float, Any]:
+    """The best time of as many runs as fit in the budget, and the answer."""
+    times: list[float] = []
+    while sum(times) < budget and len(times) < 50:
+        start = time.perf_counter()
+        answer = job()
+        times.append(time.perf_counter() - start)
+    return min(times), answer
+
+
+def race(job: str, ours: Job, rivals: Mapping[str, Job], expected: Floats, within: float) -> Row:
+    """Our time beside that of the fastest rival whose answer is ours."""
+    times = {}
+    for name, rival in rivals.items():
+        seconds, answer = timed(rival)
+        if np.abs(answer - expected).max() <= within * np.abs(expected).max():
+            times[name] = seconds
+    if not times:
+        raise AssertionError(f"{job}: no peer gives our answer.")
+    fastest = min(times, key=times.__getitem__)
+    return job, fastest, timed(ours)[0], times[fastest]
+
+
+def fit(frame: pd.DataFrame, holdout: Any = 0.2) -> Floats:
+    """The training and held-out scores, then the weights in the file's own units."""
+    run = train(frame, spec_for(frame), holdout)
+    weights = run.model.coefficients()["estimate"].to_numpy()[1:]
+    return np.append(run.scores.to_numpy(), weights)
+
+
+def shape_name(m: int, numeric: int, categories: int) -> str:
+    return f"{m:,} × {numeric + categories}" + f" ({categories} categorical)" * bool(categories)
+
+
+def train_rows(classes: bool) -> Iterator[Row]:
+    for shape in SHAPES:
+        frame = made_up(*shape, classes)
+        rivals = peers.logistic(frame) if classes else peers.linear(frame)
+        expected = fit(frame, peers.split(frame.index)[1])
+        job = f"{'Logistic' if classes else 'Linear'} train, {shape_name(*shape)}"
+        yield race(job, partial(fit, frame), rivals, expected, 1e-4 if classes else 1e-7)
+
+
+def cv_errors(frame: pd.DataFrame, degrees: range, lambdas: Floats) -> tuple[Floats, Problem]:
+    study = compare(frame, spec_for(frame), degrees, lambdas.tolist(), folds=5)
+    study.best  # noqa: B018  the recommendation is part of the job
+    return study.errors["cv_error"].to_numpy(), study.problem
+
+
+def compare_rows() -> Iterator[Row]:
+    for m, inputs, classes in (
+        (400, 1, False),
+        (5_000, 2, False),
+        (100_000, 1, False),
+        (400, 2, True),
+        (20_000, 2, True),
+    ):
+        frame = curve(m, inputs, classes)
+        degrees, lambdas = (CLASS_DEGREES, CLASS_LAMBDAS) if classes else (DEGREES, LAMBDAS)
+        ours = partial(cv_errors, frame, degrees, lambdas)
+        errors, problem = ours()
+        folds = [(fold.train, fold.test) for fold in make_folds(problem, 5)]
+        grid = peers.Grid(frame, problem.train, folds, degrees, lambdas)
+        job = f"compare{' for classes' * classes}, {len(degrees)} degrees × {len(lambdas)} λ, "
+        job += shape_name(m, inputs, 0)
+        # The ...CV estimators scale once and not in each fold, so only their lowest error compares.
+        lowest = errors.min(keepdims=True)
+        yield race(job, ours, grid.logistic_cv() if classes else grid.ridge_cv(), lowest, 0.03)
+        if not classes and m <= 5_000:
+            yield race(job, ours, {"GridSearchCV": grid.search}, errors, 1e-6)
+
+
+def descent_weights(frame: pd.DataFrame, steps: int, alpha: float) -> Floats:
+    run = train(frame, replace(spec_for(frame), solver=Descent(alpha, steps)), holdout=0)
+    run.history  # noqa: B018  the cost curve is part of the job
+    return run.model.theta[:, 0]
+
+
+def descent_rows() -> Iterator[Row]:
+    for m, n, name, loop in (
+        (100_000, 20, "vectorised textbook loop", peers.vectorised_descent),
+        (200, 3, "plain Python loop", peers.plain_descent),
+    ):
+        frame = made_up(m, n)
+        ours = partial(descent_weights, frame, 1_000, 0.01)
+        rivals: dict[str, Job] = {name: partial(loop, frame, 1_000, 0.01)}
+        yield race(f"1,000 batch steps, {shape_name(m, n, 0)}", ours, rivals, ours(), 1e-9)
+
+
+def rows() -> Iterator[Row]:
+    """(job, the fastest peer, our seconds, the peer's seconds)."""
+    yield from train_rows(classes=False)
+    yield from train_rows(classes=True)
+    yield from compare_rows()
+    yield from descent_rows()
+
+
+def memory() -> Iterator[tuple[str, float]]:
+    """(job, its peak memory over the size of the training rows' model matrix)."""
+    for classes in (False, True):
+        for shape in SHAPES[1:]:
+            frame = made_up(*shape, classes)
+            tracemalloc.start()
+            run = train(frame, spec_for(frame))
+            run.scores  # noqa: B018
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            job = f"{'Logistic' if classes else 'Linear'} train, {shape_name(*shape)}"
+            yield job, peak / (8 * len(run.problem.train) * len(run.model.theta))
+
+
+def main() -> None:
+    print("| Job | Fastest peer | Fitsheet | Peer | Ratio |\n|---|---|---|---|---|")
+    for job, peer, ours, theirs in rows():
+        times = f"{ours * 1e3:,.1f} ms | {theirs * 1e3:,.1f} ms"
+        print(f"| {job} | {peer} | {times} | {theirs / ours:,.1f}× |", flush=True)
+    print("\n| Job | Peak memory / model matrix |\n|---|---|")
+    for job, ratio in memory():
+        print(f"| {job} | {ratio:.1f}× |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

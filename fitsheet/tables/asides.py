@@ -64,7 +64,7 @@ def short_rows(outline: Outline, header: range, body: Positions) -> Iterator[Not
 
 def _repeated_headers(outline: Outline, header: range, body: Positions) -> Iterator[Aside]:
     for position in header:
-        repeats = body[outline.filled[body] == outline.filled[position]]
+        repeats = body
         for cells in outline.grid.columns.values():
             if len(repeats) and (name := cells.text[position].as_py()):
                 same = pc.equal(cells.take(repeats).text, name)

@@ -108,8 +108,12 @@ def date_spelling(shape: str) -> DateSpelling | None:
 
 class Dates:
     def __init__(self, cells: Cells) -> None:
-        self.cells = cells = cells.narrowed()
-        shapes, self.codes = cells.shapes(keep_leading_zeros=False)
+        self.cells = cells
+        encoded = cells.text.dictionary_encode()  # days repeat, so each is worked out once
+        self.distinct_cells = Cells(encoded.dictionary).narrowed()
+        self.repeats = encoded.indices.to_numpy()
+        shapes, self.distinct_codes = self.distinct_cells.shapes()
+        self.codes = self.distinct_codes[self.repeats]
         self.shapes = shapes
         self.spellings = {
             code: spelled for code, shape in enumerate(shapes) if (spelled := date_spelling(shape))
@@ -129,14 +133,14 @@ class Dates:
     def in_order(self, order: DateOrder) -> Moments:
         """The cells that are spelled as dates, and NaT for the rest."""
         if order not in self._moments:
-            content, edges = self.cells.content(), self.cells.edges()
-            moments = np.full(len(self.cells), NO_DATE)
+            content, edges = self.distinct_cells.content(), self.distinct_cells.edges()
+            moments = np.full(len(self.distinct_cells), NO_DATE)
             for code, spelled in self.spellings.items():
-                positions = np.flatnonzero(self.codes == code)
+                positions = np.flatnonzero(self.distinct_codes == code)
                 moments[positions] = _moments(
                     content, edges[positions].astype(np.intp), spelled, order
                 )
-            self._moments[order] = moments
+            self._moments[order] = moments[self.repeats]
         return self._moments[order]
 
     def fitting_orders(self) -> list[DateOrder]:
@@ -168,7 +172,10 @@ class Dates:
 
     def values(self, order: DateOrder | None) -> tuple[Moments, Mask]:
         """Each cell's moment, and which cells could not be read. Numbers count as Excel's days."""
-        moments = self.in_order(order or "dmy").copy()
+        moments = self.in_order(order or "dmy")
+        if not np.isnat(moments).any():
+            return moments, np.zeros(len(moments), bool)
+        moments = moments.copy()
         numbers = self.cells.numbers()
         serial = [c for c, shape in enumerate(self.shapes) if re.fullmatch(r"9+([.,]9+)?", shape)]
         typed = np.flatnonzero(self._where(serial))

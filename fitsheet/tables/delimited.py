@@ -77,7 +77,9 @@ def _grid(content: bytes, separator: str | None, encoding: str) -> Grid:
         separator, notes = find_separator(sample)
     mark = {"": NO_SEPARATOR, " ": "\t"}.get(separator, separator)
     if separator == " ":
-        _check_size(_count_lines(content), max(1, len(sample.split()) // (sample.count("\n") + 1)))
+        is_ink = np.frombuffer(b" " + content, np.uint8) > ord(" ")
+        words, lines = int(np.count_nonzero(is_ink[1:] > is_ink[:-1])), _count_lines(content) + 1
+        _check_size(lines, words // lines)
         content = spaces_to_tabs(content.decode()).encode()
     content = _tidied(content, mark)
     head = [row for row in records(_sample(content), mark) if row]

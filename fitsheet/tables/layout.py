@@ -49,7 +49,7 @@ def laid_out(grid: Grid, options: Options) -> Table:
 
     in_body = {name: cells.take(body) for name, cells in columns.items()}
     suspects = {} if options.keep_rows else totals.suspects(in_body)
-    table = typed(np.delete(body, list(suspects)))
+    table = typed(np.delete(body, list(suspects)) if suspects else body)
     if suspects:
         found = totals.confirmed(table, in_body, suspects)
         if len(found):

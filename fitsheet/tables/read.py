@@ -125,7 +125,7 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             content,
             include_encodings=["ascii", "utf-8-sig", *ENCODINGS],
             compat_names=False,
-            max_bytes=len(content) or 1,
+            max_bytes=MEGABYTE if content.isascii() else len(content),  # an accent may come late
         )["encoding"]
         if encoding is None:
             raise UserError(f"This file is neither text nor a spreadsheet. {REMEDY}")

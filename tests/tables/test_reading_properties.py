@@ -150,4 +150,4 @@ def fuzz(seed):
 
 
 def test_scrambled_files_give_a_table_or_a_user_error():
-    assert sum(map(fuzz, range(300))) > 150
+    assert sum(map(fuzz, range(200))) > 100

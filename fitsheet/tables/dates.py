@@ -128,7 +128,7 @@ class Dates:
     def _where(self, codes: list[int]) -> Mask:
         chosen = np.zeros(len(self.shapes), bool)
         chosen[codes] = True
-        return chosen[self.codes]
+        return np.asarray(chosen[self.codes])
 
     def in_order(self, order: DateOrder) -> Moments:
         """The cells that are spelled as dates, and NaT for the rest."""

@@ -16,7 +16,7 @@ BLOW_UP = 1e6  # times the starting cost
 # By how much a run may still exceed the lowest cost: to stop early, and to count as there.
 # Each is a share of that cost and a share of the cost of guessing.
 BATCH_GAPS = ((1e-11, 1e-20), (1e-4, 1e-10))
-NOISY_GAPS = ((1e-3, 1e-20), (2e-2, 1e-10))
+NOISY_GAPS = ((2e-4, 1e-20), (2e-2, 1e-10))
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,25 @@ class Step:
     status: Status  # of the run, were it to end here
 
 
-def safe_rate(objective: Objective, batch_size: int | None = None) -> float:
+def safe_rate(objective: Objective) -> float:
     """α = 1/L, where L bounds the cost's curvature: no step along the true gradient can raise J."""
-    X, bend = objective.X, objective.family.curvature
-    spectrum = np.linalg.eigvalsh(bend * X.T @ X / objective.m + np.diag(objective.penalties[:, 0]))
-    if batch_size is not None and batch_size < objective.m:
-        # A small batch can bend more: by up to its longest row, shared among its rows.
-        return float(1 / (spectrum[-1] + bend * np.einsum("ij,ij->i", X, X).max() / batch_size))
+    flattest, steepest = _curvatures(objective)
     # In a round bowl 1/L lands in one step and shows nothing, so even the flattest direction
     # closes no more than a tenth of its distance at a time.
-    return float(1 / max(spectrum[-1], 10 * spectrum[0]))
+    return 1 / max(steepest, 10 * flattest)
+
+
+def safe_batch_rates(objective: Objective, size: int) -> Floats:
+    """For each row, a safe α for a batch whose longest row it is: long rows bend the cost more."""
+    bends = objective.family.curvature * np.einsum("ij,ij->i", objective.X, objective.X)
+    rates: Floats = 1 / (_curvatures(objective)[1] + bends / size)
+    return rates
+
+
+def _curvatures(objective: Objective) -> tuple[float, float]:
+    bound = objective.family.curvature * (objective.X.T @ objective.X) / objective.m
+    spectrum = np.linalg.eigvalsh(bound + np.diag(objective.penalties[:, 0]))
+    return float(spectrum[0]), float(spectrum[-1])
 
 
 def descend(
@@ -69,7 +78,8 @@ def descend(
     epochs = settings.epochs or (
         BATCH_EPOCHS if whole else min(max(UPDATE_BUDGET // batches, 3), 2_000)
     )
-    alpha = settings.alpha or safe_rate(objective, size)
+    safe = None if whole or settings.alpha else safe_batch_rates(objective, size)
+    alpha = settings.alpha or (safe_rate(objective) if safe is None else float(np.median(safe)))
     theta = objective.zeros() if start is None else start
     if settings.random_start and start is None:
         theta = rng.normal(size=theta.shape) * max(math.sqrt(2 * objective.cost(theta)), 1e-9)
@@ -81,13 +91,16 @@ def descend(
             if whole:
                 theta = theta - alpha * objective.gradient(theta, scores)
             else:
-                order = rng.permutation(m)
-                for batch in range(batches):
-                    done = epoch + batch / batches
-                    if batch and batch % UPDATES_BETWEEN_STEPS == 0:
-                        yield done, theta, objective.X @ theta
+                order, done = rng.permutation(m), epoch + np.arange(batches) / batches
+                rates: Floats = np.full(batches, alpha)
+                if safe is not None:
                     # The automatic rate fades to nothing, so that the batches' noise dies away.
-                    rate = settings.alpha or alpha * (1 - done / epochs) ** 2
+                    most = np.minimum.reduceat(safe[order], np.arange(0, m, size))
+                    most[-1] *= (m - (batches - 1) * size) / size  # the last batch may be short
+                    rates = np.minimum(rates * (1 - done / epochs) ** 2, most)
+                for batch, rate in enumerate(rates.tolist()):
+                    if batch and batch % UPDATES_BETWEEN_STEPS == 0:
+                        yield float(done[batch]), theta, objective.X @ theta
                     rows = order[batch * size : (batch + 1) * size]
                     theta = theta - rate * objective.batch_gradient(theta, rows)
             scores = objective.X @ theta

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlcore.objective import blocks
-from mlcore.types import Floats, Mask, Status
+from mlcore.types import Floats, Ints, Mask, Status
 
 # Forming XᵀX loses log10(condition) digits; up to here, nine or more of sixteen remain.
 SAFE_CONDITION = 1e7
@@ -49,6 +49,11 @@ def reduce(X: Floats, y: Floats, condition: float = SAFE_CONDITION) -> Floats:
             factor[: len(top)] = top
     factor[0, -1] += level * factor[0, 0]
     return factor
+
+
+def narrow(factor: Floats, columns: Ints) -> Floats:
+    """The factor of some of X's columns, without going back to the rows."""
+    return np.asarray(np.linalg.qr(factor[:, [*columns, -1]], mode="r"))
 
 
 def whiten(factor: Floats, lam: float = 0.0) -> tuple[Floats, Mask]:

@@ -13,6 +13,7 @@ MOST_HESSIANS = 100
 SAMPLE_ROWS_PER_WEIGHT = 40
 SMALLEST_SAMPLE = 4_000
 PRECISION = 1e-6  # a step that moves no score by more than this is the last
+CERTAIN = 25  # scores this far apart are needed for a chance within 1e-11 of 0 or 1
 FLAT = 1e-11  # a step that lowers the cost by less than this gains nothing
 
 
@@ -89,18 +90,25 @@ def _minimise(
             cost = None
         theta = theta - step
         scores -= shift
-        # A fresh step leaves an error near reach², and a corrected one a small share of reach.
-        if reach < precision * (30 if fresh else 1):
-            return theta, inverse, "converged"
         flat_steps = flat_steps + fresh if gain < FLAT else 0
-        if flat_steps == 3:  # the cost has stopped falling; scores still moving run to infinity
-            return theta, inverse, "separated" if unpenalised and reach > 0.1 else "converged"
+        # A fresh step leaves an error near reach², and a corrected one a small share of reach.
+        if reach < precision * (30 if fresh else 1) or flat_steps == 3:
+            # Where the cost has stopped falling, scores that still move run to infinity.
+            endless = unpenalised and (reach > 0.1 or _has_left_for_infinity(objective, scores))
+            return theta, inverse, "separated" if endless else "converged"
         due = (gain if fresh or due == np.inf else due) / pace
         if gain < FLAT and reach > 1e-3:
             due = 0  # only the true curvature can tell a flat valley from an endless slope
         earlier, gradient = gradient, objective.gradient(theta, scores).ravel()
         _correct(inverse, step.ravel(), earlier - gradient)
     return theta, inverse, "unfinished"
+
+
+def _has_left_for_infinity(objective: Objective, scores: Floats) -> bool:
+    """One leap can land where chances round to 0 or 1. The cost then has no curvature that way."""
+    if max(scores.max(), 0) - min(scores.min(), 0) < CERTAIN:
+        return False
+    return not is_well_conditioned(_curvature(objective, scores), 1e12)
 
 
 def _correct(inverse: Floats, step: Floats, change: Floats) -> None:

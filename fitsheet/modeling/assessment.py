@@ -1,6 +1,6 @@
 """A run's error on rows it has not seen, beside its training error and the error of guessing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from fitsheet.modeling.fitting import fit_exact, scores_on
 from fitsheet.modeling.problem import Problem
 from fitsheet.modeling.scoring import score_row
 from fitsheet.modeling.spec import Spec
-from fitsheet.modeling.training import Run
+from fitsheet.modeling.training import Run, run_problem
 from fitsheet.modeling.validation import Progress, make_folds, no_progress
 from mlcore.types import Floats, Ints
 
@@ -26,8 +26,12 @@ class Unseen:
 def out_of_fold(problem: Problem, spec: Spec, progress: Progress = no_progress) -> Unseen:
     folds, scores, guesses = make_folds(problem), [], []
     for fold in folds:
-        fit = fit_exact(problem, spec, fold.train)
-        scores.append(scores_on(problem, fit.design, fit.solution.theta, fold.test))
+        if spec.solver:  # descent that stops short must be judged as it stops, not by the exact fit
+            part = replace(problem, train=fold.train, holdout=fold.test)
+            scores.append(run_problem(part, spec).holdout_scores)
+        else:
+            fit = fit_exact(problem, spec, fold.train)
+            scores.append(scores_on(problem, fit.design, fit.solution.theta, fold.test))
         guesses.append(_guesses(problem, fold.train, fold.test))
         progress(len(scores) / len(folds))
     rows = np.concatenate([fold.test for fold in folds])

@@ -10,6 +10,7 @@ import pandas as pd
 
 from fitsheet.errors import UserError
 from fitsheet.modeling.design import limit_passed, outline
+from fitsheet.modeling.fitting import fit_exact
 from fitsheet.modeling.problem import Problem, prepare
 from fitsheet.modeling.spec import HIGHEST_DEGREE, Spec, Split, require_number, several
 from fitsheet.modeling.training import Run, run_problem
@@ -34,6 +35,7 @@ CLASS_LAMBDAS = (0.0, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0)  # each costs a fit
 TOP_DEGREE, TOP_CLASS_DEGREE = 12, 8
 # Multiplications that a default grid may spend on one set of rows: a second or two for all folds.
 NUMBER_WORK, CLASS_WORK = 2e9, 6e8
+PATIENT_ROWS = 100_000  # larger tables may spend that much on each so many rows
 
 # "About as good as the best": a loss higher by no more than its standard error, but never by
 # more than MOST_SLACK of the best loss, and always if by less than LEAST_SLACK of it.
@@ -95,7 +97,11 @@ class Study:
         """Whether the recommended model's gain over guessing is more than luck would give."""
         best = self.position(self.best.degree, self.best.lam)
         gain, error = (figures[-1] for figures in self.losses.excess_over(best))
-        return bool(gain > 2 * error or gain > 0.95 * self.losses.means[-1])
+        bundles, left = len(self.losses.sizes), self.losses.means[best] / self.losses.means[-1]
+        # A handful of rows has a wide standard error, so a near-perfect fit counts as well: by luck,
+        # a line leaves no more than this share of the loss with a chance near left^((rows − 2)/2).
+        near_perfect = left < 0.1 and left ** (bundles / 2 - 1) < 0.002
+        return bool(gain > (1.5 + 10 / bundles) * error or near_perfect)
 
     @cached_property
     def run(self) -> Run:
@@ -197,20 +203,37 @@ def _trim(
     for position, degree in enumerate(degrees):
         terms = shape.terms(degree, spec.interactions)
         reason = (passed := limit_passed(terms, m, k)) and f"would have {passed}"
-        if target.classes:  # every λ takes a few passes over the rows
-            work += (
-                penalties * (m * ((terms * k) ** 2 + 200 * k) + 3 * (terms * k) ** 3) / CLASS_WORK
-            )
-        else:
-            work += (m * degree * 100 + m * terms**2 / 4 + 15 * terms**3) / NUMBER_WORK
+        work += _work(m, terms, degree, penalties, len(target.classes), spec.scaling != "none")
         if not (reason or asked):
             if terms == shape.terms(1, spec.interactions):
                 reason = "would add nothing, as no input is a number with more than two values"
             elif terms + 1 >= fold_rows:
                 reason = f"would have {terms:,} terms, and a fold has only {fold_rows:,} rows"
-            elif work > (1 if degree > 2 else 4):
+            elif work > max(1, m / PATIENT_ROWS) * (1 if degree > 2 else 4):
                 reason = f"would have {terms:,} terms on {m:,} rows, which is too slow to compare"
+            elif spec.scaling == "none" and not _can_fit(problem, replace(spec, degree=degree + 1)):
+                reason = "is too high to calculate accurately without scaling"
         if reason and position:
             note = Note(f"Degrees stop at {degrees[position - 1]}: degree {degree} {reason}.")
             return tuple(degrees[:position]), (note,)
     return tuple(degrees), ()
+
+
+def _work(m: int, terms: int, degree: int, penalties: int, classes: int, shared: bool) -> float:
+    """Roughly the seconds that one more degree adds. Unless `shared`, each λ starts from the rows."""
+    if not classes:
+        fits = 1 if shared else penalties
+        return fits * (m * degree * 100 + m * terms**2 / 4 + 15 * terms**3) / NUMBER_WORK
+    k = classes if classes > 2 else 1
+    weights = terms * k  # every λ takes a few passes over the rows, and scarce rows more Hessians
+    steps = m * (100 * k + 8 * weights) + min(m, 100 * weights) * weights**2 + 3 * weights**3
+    return penalties * steps * (1 if shared else 3) / CLASS_WORK
+
+
+def _can_fit(problem: Problem, spec: Spec) -> bool:
+    """Asked one degree ahead, since a fold's rows may give out sooner than all rows do."""
+    try:
+        fit_exact(problem, replace(spec, lam=LAMBDAS[1]), problem.train)
+    except UserError:
+        return False
+    return True

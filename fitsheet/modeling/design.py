@@ -25,8 +25,9 @@ from mlcore.scaling import (
 from mlcore.types import Floats, Ints, Mask
 
 BLANK, OTHER = "(blank)", "(other)"
-RARE_LEVEL_ROWS = 5  # levels with fewer training rows are pooled...
-POOL_FROM_ROWS = 100  # ...in tables where that is rare
+# A level is pooled if it has fewer training rows than a third of the average level's, taken within
+# these bounds, and only in tables large enough for that to be rare.
+RARE_LEVEL_ROWS, POOL_FROM_ROWS = (3, 5), 100
 MOST_LEVELS = 200
 
 
@@ -156,7 +157,8 @@ def learn_category(item: Input, values: Labels, rows: Ints, baseline: str | None
     tally = np.bincount(values.codes[rows].astype(np.intp) + 1, minlength=len(values.names) + 1)
     present = np.flatnonzero(tally)
     by_size = present[np.argsort(-tally[present], kind="stable")]
-    common = np.count_nonzero(tally >= (RARE_LEVEL_ROWS if len(rows) >= POOL_FROM_ROWS else 1))
+    enough = np.clip(len(rows) / len(present) / 3, *RARE_LEVEL_ROWS)
+    common = np.count_nonzero(tally >= (enough if len(rows) >= POOL_FROM_ROWS else 1))
     keep = min(int(common), MOST_LEVELS)
     kept = by_size if len(present) - keep < 2 else by_size[:keep]  # a pool of one is only a rename
     counts = dict.fromkeys([BLANK, OTHER], 0)
@@ -214,7 +216,8 @@ def limit_passed(terms: int, rows: int, outputs: int) -> str:
     """The limit that a model of this size would pass, or "" if none."""
     most = limits()
     if terms > most.terms:
-        return f"{terms:,} terms, and the limit is {most.terms:,}"
+        size = f"{terms:,}" if terms < 10**9 else "billions of"
+        return f"{size} terms, and the limit is {most.terms:,}"
     if terms * outputs > most.weights:
         return f"{terms * outputs:,} weights (terms × classes), and the limit is {most.weights:,}"
     if (cells := max(terms, outputs) * rows) > most.matrix_cells:

@@ -94,7 +94,7 @@ OPERATIONS = {
         "Month of a date", "month of {}", ("date",), lambda d: to_dates(d).month - 1, MONTHS
     ),
     "weekday": Operation(
-        "Weekday of a date", "weekday of {}", ("date",), lambda d: to_dates(d).weekday, WEEKDAYS
+        "Weekday of a date", "weekday of {}", ("date",), lambda d: to_dates(d).day_of_week, WEEKDAYS
     ),
 }
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fitsheet.modeling.comparing import about_as_good
-from fitsheet.modeling.design import learn_design
 from fitsheet.modeling.features import Input, Numbers
-from fitsheet.modeling.fitting import fit_exact, mean_loss
+from fitsheet.modeling.fitting import Fit, fit_exact, mean_loss
 from fitsheet.modeling.problem import Problem, choose_inputs
 from fitsheet.modeling.spec import Spec
 from fitsheet.modeling.target import number_target
 from fitsheet.modeling.validation import (
+    SCORING_PRECISION,
     Losses,
     Progress,
     bundle_losses,
@@ -22,6 +22,9 @@ from fitsheet.modeling.validation import (
     make_folds,
     no_progress,
 )
+from mlcore.families import SQUARED
+from mlcore.least_squares import narrow, solve
+from mlcore.newton import newton_path
 from mlcore.types import Floats, Ints
 
 SHARES_OF_ROWS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
@@ -81,30 +84,49 @@ def forward_selection(problem: Problem, spec: Spec, progress: Progress = no_prog
     sizes = (*range(1, min(total, MOST_SELECTED + 1)), total)
     sums = []
     for done, fold in enumerate(folds):
-        order, columns = _forward_order(problem, spec, fold.train), []
-        for position, size in enumerate(sizes):
-            columns.append(fold_losses(problem.with_inputs(order[:size]), spec, fold))
+        fit = fit_exact(problem, spec, fold.train)
+        order = _forward_order(problem, fit)
+        thetas = np.repeat(fit.solution.theta[:, None], len(sizes), axis=1)
+        for position, size in enumerate(sizes[:-1]):
+            thetas[:, position] = _theta_from(fit, set(order[:size]), spec.lam)
             progress((done + (position + 1) / len(sizes)) / len(folds))
-        sums.append(np.hstack(columns))
-    return Selection(
-        _forward_order(problem, spec, problem.train), sizes, gather_losses(folds, sums)
-    )
+        sums.append(bundle_losses(problem, fold, fit.design, thetas))
+        del fit  # before the next fold's matrix is built
+    order = _forward_order(problem, fit_exact(problem, spec, problem.train))
+    progress(1)
+    return Selection(order, sizes, gather_losses(folds, sums))
 
 
-def _forward_order(problem: Problem, spec: Spec, rows: Ints) -> tuple[Input, ...]:
+def _theta_from(fit: Fit, inputs: set[Input], lam: float) -> Floats:
+    """The fit on these inputs alone. Their terms are among the whole fit's; the others get 0."""
+    columns = np.flatnonzero([inputs.issuperset(behind) for behind in fit.design.term_inputs])
+    objective, theta = fit.objective, fit.objective.zeros()
+    if objective.family is SQUARED:
+        factor = np.column_stack([objective.X, objective.y])
+        theta[columns] = solve(narrow(factor, columns), lam).theta
+    else:
+        X = fit.X.T[columns].T
+        path = newton_path(objective.family, X, fit.y, [lam], False, SCORING_PRECISION)
+        theta[columns] = next(path).theta
+    return theta
+
+
+def _forward_order(problem: Problem, fit: Fit) -> tuple[Input, ...]:
     """Add the input whose own terms most lower the squared error, allowing for how many they are.
 
     Classes are ranked by squared error on their indicators, which orders inputs as log loss does
     near enough, without a fit for each candidate.
     """
-    target = problem.target
-    design, X = learn_design(problem.values, rows, replace(spec, interactions=False), "zscore")
-    y = target.to_scale(problem.y[rows])
-    truth = np.eye(len(target.classes))[y] if target.classes else y[:, None]
-    truth = (truth - truth.mean(axis=0)) / (truth.std() or 1)
-    gram, pull, left = X.T @ X, X.T @ truth, float((truth**2).sum())
+    X, y, classes = fit.objective.X, fit.objective.y, len(problem.target.classes)
+    both = np.hstack([X, np.eye(classes)[y] if classes else y[:, None]])
+    both -= np.outer(X[:, 0], X[:, 0] @ both / (X[:, 0] @ X[:, 0]))  # centred, if only as a factor
+    products, width = both.T @ both, X.shape[1]
+    lengths = np.sqrt(products.diagonal()[:width])
+    lengths[lengths == 0] = 1
+    gram, pull = products[:width, :width] / lengths, products[:width, width:] / lengths[:, None]
+    gram, left = gram / lengths[:, None], float(products[width:, width:].trace())
     terms = {
-        item: np.array([t for t, behind in enumerate(design.term_inputs) if behind == (item,)], int)
+        item: np.flatnonzero([behind == (item,) for behind in fit.design.term_inputs])
         for item in problem.inputs
     }
     order: list[Input] = []
@@ -112,13 +134,12 @@ def _forward_order(problem: Problem, spec: Spec, rows: Ints) -> tuple[Input, ...
     while terms and len(order) < MOST_SELECTED:
         inverses, gains = {}, {}
         for item, own in terms.items():
-            inverses[item] = np.linalg.inv(
-                gram[np.ix_(own, own)] + 1e-8 * len(rows) * np.eye(len(own))
-            )
+            inverses[item] = np.linalg.inv(gram[np.ix_(own, own)] + 1e-8 * np.eye(len(own)))
             gains[item] = float(np.vdot(pull[own], inverses[item] @ pull[own]))
         # Generalised cross-validation: squared error left, over the square of the rows to spare.
         best = min(
-            terms, key=lambda i: (left - gains[i]) / max(len(rows) - used - len(terms[i]), 0.5) ** 2
+            terms,
+            key=lambda i: (left - gains[i]) / max(len(fit.y) - used - len(terms[i]), 0.5) ** 2,
         )
         own = terms.pop(best)
         sweep = gram[:, own] @ inverses[best]

@@ -183,9 +183,13 @@ def _within_limits(
 def copy_marks(table: Table) -> Ints | None:
     """A number for each row, equal for rows that repeat; None where repeats come by chance."""
     frame = table.frame[[name for name in table.columns if not is_id_name(name)]]
-    combinations = np.log(np.maximum(frame.iloc[:SAMPLE_ROWS].nunique().to_numpy(float), 1)).sum()
-    # m rows make about m²/2 pairs, so chance repeats need far more combinations than that.
-    if frame.shape[1] < 3 or combinations < np.log(1_000.0 * len(frame) ** 2):
+    # The chance that two rows agree in every column, were the columns unrelated. Related columns
+    # agree more often, hence the margin of a thousand.
+    chance = 1.0
+    for _, column in frame.iloc[:SAMPLE_ROWS].items():
+        shares = np.bincount(pd.factorize(column)[0] + 1) / len(column)
+        chance *= float(shares @ shares)
+    if frame.shape[1] < 3 or chance * len(frame) > 1e-3:
         return None
     marks: Ints = pd.util.hash_pandas_object(frame, index=False).to_numpy()
     return marks

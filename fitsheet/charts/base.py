@@ -14,9 +14,10 @@ Trace = dict[str, Any]
 # Mid-tones, each with at least 3:1 contrast on both the light and the dark page.
 TRAIN, UNSEEN, FIT, DESCENT, MUTED = "#3b82d6", "#d9730d", "#12967f", "#c4429e", "#858b96"
 SERIES = (
-    "#7a66e0", "#d4524e", "#12967f", "#a98600", "#2b93b8",
-    "#c4429e", "#6d9a1f", "#a36a44", "#858b96", "#5876a8",
+    "#7a66e0", "#a98600", "#2b93b8", "#d4524e", "#6d9a1f",
+    "#c4429e", "#12967f", "#a36a44", "#858b96", "#5876a8",
 )  # fmt: skip
+SERIES_NAMES = ("Violet", "gold", "blue", "red", "green")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 TRAIN_MARKER = {"color": TRAIN, "symbol": "circle", "size": 6, "opacity": 0.65}
 UNSEEN_MARKER = {"color": UNSEEN, "symbol": "diamond-open", "size": 7, "line": {"width": 1.6}}
@@ -49,9 +50,11 @@ def axis(title: object, **settings: Any) -> dict[str, Any]:
     return {"title": {"text": literal(title)}, **settings}
 
 
-def named_ticks(names: list[str] | tuple[str, ...], most: int = 18) -> dict[str, Any]:
+def named_ticks(
+    names: list[str] | tuple[str, ...], most: int = 18, room: int = 25
+) -> dict[str, Any]:
     """Categories at 0, 1, 2…, so that names which look like numbers, or alike, stay apart."""
-    shown = range(0, len(names), len(names) // 25 + 1)
+    shown = range(0, len(names), (len(names) - 1) // room + 1 or 1)
     return {"tickvals": list(shown), "ticktext": [literal(names[i], most) for i in shown]}
 
 

@@ -8,7 +8,7 @@ from fitsheet.modeling.landscape import Landscape, Pair, Surface
 from fitsheet.modeling.recording import Recording
 from mlcore.types import Floats
 
-_SHADES = [[0, base.tint(TRAIN, 0.75)], [1, base.tint(TRAIN, 0.08)]]
+_SHADES = [[0, base.tint(TRAIN, 0.5)], [1, base.tint(TRAIN, 0.02)]]
 
 
 def _path(recording: Recording, pair: Pair) -> Floats:
@@ -32,7 +32,13 @@ def contour_chart(
     best = land.minimum.flat[list(pair)]
     # The root of the rise gives evenly spaced rings, where the cost itself would crowd the rim.
     rings = {"type": "contour", "x": across, "y": up, "z": np.sqrt(costs - costs.min())}
-    rings |= {"colorscale": _SHADES, "showscale": False, "ncontours": 16, "line": {"width": 0}}
+    rings |= {
+        "colorscale": _SHADES,
+        "showscale": False,
+        "ncontours": 16,
+        "contours": {"coloring": "heatmap"},
+    }
+    rings |= {"line": {"width": 1, "color": base.tint(TRAIN, 0.55)}}
     data = [
         rings | {"customdata": costs, "hovertemplate": "J = %{customdata:.4g}<extra></extra>"},
         base.points(best[:1], best[1:], "Exact minimum", {"symbol": "x", "size": 11, "color": FIT}),
@@ -84,7 +90,7 @@ def bowl_chart(land: Landscape, pair: Pair, surface: Surface, recording: Recordi
         f"{name}axis": {"title": {"text": text}} for name, text in zip("xyz", titles, strict=True)
     }
     layout = {
-        "scene": scene | {"aspectmode": "cube", "camera": {"eye": {"x": 1.5, "y": -1.6, "z": 0.8}}}
+        "scene": scene | {"aspectmode": "cube", "camera": {"eye": {"x": 1.6, "y": -1.7, "z": 0.9}}}
     }
     return Chart(
         data,

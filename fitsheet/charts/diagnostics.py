@@ -79,14 +79,17 @@ def push_chart(model: Model, row: pd.DataFrame) -> Chart:
     }
     what = f"the odds of {classes[towards if len(classes) > 2 else 1]}" if classes else "it"
     title = f"What pushed {what} up or down, against a typical row"
-    return _bars(pushes, f"Change in {_effect_scale(model)}", title, signed=True)
+    # On an axis as wide as the model's own noise, a push that is trivial looks it.
+    noise = model.ranges.noise if model.ranges else 1.0
+    return _bars(pushes, f"Change in {_effect_scale(model)}", title, noise or 1e-9)
 
 
-def _bars(sizes: Mapping[str, float], axis_title: str, title: str, signed: bool = False) -> Chart:
+def _bars(sizes: Mapping[str, float], axis_title: str, title: str, least_reach: float = 0) -> Chart:
     """The largest few, largest on top."""
     names = sorted(sizes, key=lambda name: -abs(sizes[name]))[:MOST_BARS]
     values = np.array([sizes[name] for name in names])
-    colours = [base.FIT if value >= 0 else base.SERIES[1] for value in values]
+    reach = 1.05 * float(np.abs(values).max(initial=least_reach))
+    colours = [base.FIT if value >= 0 else base.SERIES[3] for value in values]
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -95,7 +98,8 @@ def _bars(sizes: Mapping[str, float], axis_title: str, title: str, signed: bool 
         "width": 0.6,
     }
     layout = {
-        "xaxis": base.axis(axis_title, zeroline=signed),
+        "xaxis": base.axis(axis_title)
+        | ({"zeroline": True, "range": [-reach, reach]} if least_reach else {}),
         "yaxis": base.named_ticks(names, 24)
         | {"range": [max(len(names), 3) - 0.5, -0.5], "showgrid": False},
         "showlegend": False,

@@ -266,7 +266,7 @@ class Scene:
         if self.others:
             which = named(self.others, 3) if len(self.others) <= 2 else "The other inputs"
             others = (
-                f"{which}: at values typical for each spot, so a point may lie across the border."
+                f"{which}: typical for each spot, so a row's own call may differ."
                 if self.target.classes
                 else f"{which}: held at typical values, with the points adjusted to match."
             )

@@ -1,6 +1,7 @@
 """Training and cross-validated error against degree, penalty, rows and inputs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -94,7 +95,7 @@ def degree_chart(study: Study) -> Chart:
 
 
 def _penalty_axis(study: Study) -> tuple[Floats, dict[str, Any]]:
-    ticks = base.named_ticks([f"{lam:g}" for lam in study.lambdas])
+    ticks = base.named_ticks([f"{lam:g}" for lam in study.lambdas], room=5)
     return np.arange(len(study.lambdas), dtype=float), base.axis("Penalty λ", **ticks)
 
 
@@ -102,8 +103,11 @@ def penalty_chart(study: Study, degree: int, lam: float) -> Chart:
     models = [study.position(degree, each) for each in study.lambdas]
     marked = study.lambdas.index(lam), "Chosen"
     train, title = study.train_losses[models], f"Error at degree {degree}"
-    return _error_chart(
+    chart = _error_chart(
         study.problem.target, *_penalty_axis(study), train, study.losses, models, marked, title
+    )
+    return replace(
+        chart, layout=chart.layout | {"showlegend": False}, caption="● training, ◇ unseen, ★ your λ"
     )
 
 

@@ -28,7 +28,7 @@ def houses() -> bytes:
 
 def curve() -> bytes:
     """A rise and a fall, on few enough rows for a high degree to chase the noise."""
-    rng, m = np.random.RandomState(3), 40
+    rng, m = np.random.RandomState(1), 40
     dose = np.sort(rng.uniform(0, 10, m)).round(2)
     crop = 20 + 11 * dose - 0.85 * dose**2 + rng.normal(0, 4, m)
     return _csv({"fertiliser": dose, "yield": crop.round(1)})

@@ -68,7 +68,7 @@ def figures(model: Model, found: Assessment) -> list[Figure]:
     shown = []
     for label, scores in zip(labels, (found.train, found.unseen, found.guess), strict=True):
         if target.classes:
-            detail = f"chances off by {error_text(scores['log_loss'], target)} (log loss)"
+            detail = f"log loss {error_text(scores['log_loss'], target)}"
             shown.append(Figure(label, f"{percent(scores['accuracy'])} right", detail))
         else:
             explained = (

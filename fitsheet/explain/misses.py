@@ -38,7 +38,7 @@ def residual_sentence(run: Run) -> str:
             f"The misses {'fan out as the prediction grows' if grows else 'vary in size'}. "
             "Prediction ranges allow for that; standard errors and p-values do not, so take them as rough."
             + " A log scale for the target may help."
-            * (grows and not target.log and run.problem.y[run.problem.train].min() > 0)
+            * bool(grows and not target.log and run.problem.y[run.problem.train].min() > 0)
         )
     return " ".join(found) or "The misses show no clear bend or fan: they look like plain noise."
 

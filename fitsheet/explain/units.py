@@ -4,6 +4,8 @@ from fitsheet.modeling.target import Target
 from fitsheet.tables import Column
 from fitsheet.words import number
 
+LOG_LOSS = "Log loss scores the chances that a model gives: lower is better, and 0 is perfect."
+
 
 def amount(value: float, column: Column, digits: int = 3) -> str:
     rounded = float(f"{value:.{digits}g}")
@@ -16,4 +18,6 @@ def amount(value: float, column: Column, digits: int = 3) -> str:
 
 
 def error_text(error: float, target: Target) -> str:
-    return number(error, 2 if error < 1 else 3) if target.classes else amount(error, target.column)
+    if not target.classes:
+        return amount(error, target.column)
+    return f"{error:.{3 if error < 0.1 else 2}f}" if error < 100 else number(error)

@@ -99,7 +99,8 @@ def verdict(study: Study, model: Model, found: Assessment, straight: Assessment)
         does = (
             f"it gets {name} right for {percent(found.unseen['accuracy'])} of rows it has not seen"
         )
-        rival = f"{line} gets {percent(straight.unseen['accuracy'])}. "
+        losses = (error_text(each.errors[1], target) for each in (straight, found))
+        rival = f"{line} gets {percent(straight.unseen['accuracy'])} (log loss {' against '.join(losses)}). "
     else:
         does = f"it typically misses {name} by {error_text(unseen, target)} on rows it has not seen"
         rival = f"{line} misses by {error_text(straight.errors[1], target)}. "

@@ -55,7 +55,8 @@ def conform(table: Table, name: str, like: Column) -> tuple[pd.Series, Mapping[A
         raise UserError(f"The table has no column named {quoted(name)}.")
     series, own = table.frame[name], table.columns[name]
     source = table.sources.get(name)
-    if source is None and own.kind == like.kind == "date":
+    # Dates, and levels that came as a Categorical, were never text to be read one way or another.
+    if source is None and own.kind == like.kind != "number" and not like.code_digits:
         return series, {}
     source = source or Source(_cells(series))
     survey = surveyed(name, source.cells, like.kind)

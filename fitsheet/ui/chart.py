@@ -17,17 +17,19 @@ _SCRIPT = "".join(
 
 
 @st.cache_resource(show_spinner=False)
-def _component() -> tuple[Callable[..., object], str]:
+def _plotly_address() -> str:
     # Declaring plotly's own folder has Streamlit serve the installed plotly.min.js from this host.
     files = declare_component("plotly", path=Path(plotly.__file__).parent / "package_data")
-    draw = st.components.v2.component("fitsheet_charts", js=_SCRIPT, isolate_styles=False)
-    return draw, f"component/{files.name}/plotly.min.js"
+    return f"component/{files.name}/plotly.min.js"
 
 
 def mount(name: str, figure: str, height: int, run: str = "") -> None:
     """A film starts again whenever `run` changes."""
-    draw, path = _component()
-    draw(key=f"chart-{name}", data={"figure": figure, "height": height, "plotly": path, "run": run})
+    draw = st.components.v2.component("fitsheet_charts", js=_SCRIPT, isolate_styles=False)
+    draw(
+        key=f"chart-{name}",
+        data={"figure": figure, "height": height, "plotly": _plotly_address(), "run": run},
+    )
 
 
 def charts(

@@ -2,6 +2,8 @@
 
 const FILM_SECONDS = 5;
 const SLOWEST_FRAME = 55; // milliseconds, so that a short film still paints over 15 frames a second
+const LONGEST_EVEN_SCALE = 300; // steps
+const views = new WeakMap();
 
 function plotly(path) {
   // Streamlit's own bundle tells where the app is mounted, whatever proxy stands in front of it.
@@ -22,6 +24,8 @@ function unpack({ dtype, bdata }) {
 }
 
 class View {
+  closed = false;
+
   constructor(parent) {
     this.root = child(parent, "div", "fs-charts");
     this.row = child(this.root, "div", "fs-row");
@@ -99,8 +103,12 @@ class View {
       const [x, y] = [this.costs[side].x, this.costs[side].y].map((all) => all.slice(0, cuts[this.frame]));
       return { ...trace, x, y };
     });
-    const range = [0, Math.max(epochs[this.frame], Math.min(20, epochs.at(-1)), 1)];
-    return { ...cost, data, layout: { ...cost.layout, xaxis: { ...cost.layout.xaxis, range } } };
+    const reached = Math.max(epochs[this.frame], Math.min(20, epochs.at(-1)), 1);
+    // A long run does its falling in the first few steps, which an even scale would crush.
+    const xaxis = reached <= LONGEST_EVEN_SCALE
+      ? { ...cost.layout.xaxis, range: [0, reached] }
+      : { title: { text: `${this.film.word} (log scale)` }, type: "log", dtick: 1, range: [0, Math.log10(reached)] };
+    return { ...cost, data, layout: { ...cost.layout, xaxis } };
   }
 
   get movingTraces() {
@@ -156,9 +164,8 @@ class View {
 }
 
 export default function ({ data, parentElement }) {
-  // Streamlit evaluates this module afresh when the data changes, so the element keeps its view.
-  if (parentElement.fitsheetView?.closed ?? true) parentElement.fitsheetView = new View(parentElement);
-  const view = parentElement.fitsheetView;
+  if (views.get(parentElement)?.closed !== false) views.set(parentElement, new View(parentElement));
+  const view = views.get(parentElement);
   view.show(data);
   return () => view.close();
 }

@@ -43,6 +43,7 @@ class Session:
     new_rows: tuple[Table, bytes, dict[str, Any]] | None = None  # as read, as sent, and its options
     pins: dict[Hashable, list[Spec]] = field(default_factory=dict)
     stopped: set[Hashable] = field(default_factory=set)
+    accepted: set[str] = field(default_factory=set)  # warnings that the visitor has waved on
     trouble: str = ""  # shown once, on the next run
     version: int = 0  # counts tables, so that nothing made for one is taken for another's
     memory: dict[str, dict[Hashable, Any]] = field(default_factory=dict)
@@ -71,7 +72,7 @@ class Session:
 
     def _take(self, table: Table, choices: Choices) -> None:
         self.table, self.choices, self.version = table, choices, self.version + 1
-        self.memory, self.pins, self.stopped = {}, {}, set()
+        self.memory, self.pins, self.stopped, self.accepted = {}, {}, set(), set()
 
     def open_example(self, key: str, picked: bool = False) -> None:
         if key != self.example:

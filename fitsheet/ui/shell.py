@@ -3,7 +3,9 @@
 from contextvars import ContextVar
 from pathlib import Path
 
+import numpy  # noqa: F401  (loads the library whose threads are limited below)
 import streamlit as st
+from threadpoolctl import threadpool_limits
 
 PAGES = ("data", "linear", "polynomial", "logistic", "overfitting", "predict")
 _HERE = Path(__file__).parent
@@ -15,6 +17,8 @@ _ICON = (
     'fill="#0b7563"/><path d="M6 24C16 24 15 8 26 8" stroke="#fff" stroke-width="3.5" fill="none" '
     'stroke-linecap="round"/></svg>'
 )
+# Visitors already have a thread each. BLAS's own threads would spin against them on busy cores.
+threadpool_limits(1, "blas")
 _navigating = ContextVar("navigating", default=False)
 
 

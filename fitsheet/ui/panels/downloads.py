@@ -52,7 +52,10 @@ def downloads(desk: Desk, use: InUse) -> None:
         )
     formula = desk.visitor.remember("formula", model, lambda: cell_formula(model))
     if formula is None or len(model.columns) > len(CELL_COLUMNS):
-        text.note("This model is too long to copy as one formula: the workbook holds it in steps.")
+        text.note(
+            "This model is too long to copy as one formula, so the workbook holds it in steps. "
+            "“Fewer columns?” on the Overfitting page finds a shorter one."
+        )
         return
     cells = listed(
         (f"{name} in {letter}2" for name, letter in zip(model.columns, CELL_COLUMNS, strict=False)),

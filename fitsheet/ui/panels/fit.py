@@ -8,7 +8,7 @@ from fitsheet.charts.base import to_json
 from fitsheet.charts.live import film
 from fitsheet.explain.answers import answer, figures
 from fitsheet.explain.equations import equation_key, equation_lines
-from fitsheet.explain.units import error_text
+from fitsheet.explain.units import LOG_LOSS, error_text
 from fitsheet.modeling.checks import descent_outcome
 from fitsheet.modeling.comparing import LAMBDAS
 from fitsheet.modeling.landscape import RATES
@@ -20,9 +20,10 @@ from fitsheet.ui.chart import mount
 from fitsheet.ui.controls import select, setter, slide
 from fitsheet.ui.desk import Desk
 from fitsheet.ui.links import MOST_STEPS
-from fitsheet.words import percent
+from fitsheet.words import count, percent
 
 FILM_HEIGHT = 290
+MOST_TERMS_IN_VIEW = 10
 TICK, WORK_PER_TICK = 0.6, 0.3  # seconds: how a long descent is fed to the player
 ALPHAS = (1e-9, 1e-7, 1e-5, 1e-4, *RATES, 3.0)
 STEP_COUNTS = (10, 100, 1_000, 1_500, 5_000, MOST_STEPS)
@@ -182,5 +183,12 @@ def _remedy(desk: Desk, recording: Recording) -> None:
 
 def scores(desk: Desk, run: Run) -> None:
     text.figure_row(figures(run.model, desk.assessment(run)))
-    text.equation(desk.remember("equation", run.model.spec, lambda: equation_lines(run.model)))
-    text.note(equation_key(run.model))
+    long = run.model.theta.size > MOST_TERMS_IN_VIEW
+    with (
+        st.expander(f"The equation ({count(run.model.theta.size, 'term')})", type="compact")
+        if long
+        else st.container()
+    ):
+        text.equation(desk.remember("equation", run.model.spec, lambda: equation_lines(run.model)))
+        text.note(equation_key(run.model))
+    text.note(LOG_LOSS * bool(run.model.target.classes))

@@ -5,6 +5,7 @@ import streamlit as st
 from fitsheet.errors import UserError
 from fitsheet.explain.answers import split_text
 from fitsheet.modeling.opening import first_penalty, first_target
+from fitsheet.modeling.suggest import Advice
 from fitsheet.modeling.training import Run
 from fitsheet.ui import controls, text
 from fitsheet.ui.desk import Desk
@@ -19,6 +20,16 @@ def go_button(desk: Desk, label: str, page: str, primary: bool = True) -> None:
         st.switch_page(script(page))
 
 
+def _left_out(unused: dict[str, Advice]) -> str:
+    leaks = [name for name, advice in unused.items() if "gives the answer away" in advice.reason]
+    others = [name for name, advice in unused.items() if advice.reason and name not in leaks]
+    return f" Left out for giving the answer away: {named(leaks, 3)}." * bool(
+        leaks
+    ) + f" {'Also left' if leaks else 'Left'} out: {named(others, 3)} (“Columns” says why)." * bool(
+        others
+    )
+
+
 def next_step(desk: Desk) -> None:
     try:
         problem = desk.problem
@@ -27,11 +38,10 @@ def next_step(desk: Desk) -> None:
         return
     inputs, advice = problem.inputs, desk.rows.advice
     source = named(inputs) if len(inputs) <= 2 else count(len(inputs), "column")
-    unused = [name for name, entry in advice.items() if not entry.suggested and name not in inputs]
     left_out = (
-        f" Left out: {named(unused, 3)} (“Columns” says why)."
-        if unused and not desk.visitor.example
-        else ""
+        ""
+        if desk.visitor.example
+        else _left_out({n: a for n, a in advice.items() if n not in inputs})
     )
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         text.headline(
@@ -98,21 +108,27 @@ def require_target(desk: Desk, page: str) -> None:
 
 def warnings(desk: Desk, run: Run, offer_penalty: bool = True) -> None:
     """What the user must decide, with the remedy as a button where there is one."""
-    plain = desk.exact(run.model.spec.degree, run.model.spec.lam)
-    found = [note for note in (run if run.recording else plain).notes if note.level == "warning"]
-    with st.container() if found else st.empty():
+    visitor, exact = desk.visitor, desk.exact(run.model.spec.degree, run.model.spec.lam)
+    notes = (run if run.recording else exact).notes
+    found = [
+        note.text for note in notes if note.level == "warning" and note.text not in visitor.accepted
+    ]
+    if not found:
+        st.empty()  # holds the place, so that the charts below are not made anew when one appears
+        return
+    advice, inputs = desk.rows.advice, desk.inputs
+    suspects = [name for name, entry in advice.items() if entry.too_good and name in inputs]
+    with st.container(gap="xsmall"):
         for note in found:
             text.warning(note)
-        if not found:
-            return
-        with st.container(horizontal=True):
-            if (
-                offer_penalty
-                and not run.model.spec.lam
-                and any("(λ)" in note.text for note in found)
-            ):
+        with controls.toolbar():
+            if offer_penalty and not run.model.spec.lam and any("(λ)" in note for note in found):
                 controls.button(
-                    "Add a penalty", lambda: desk.visitor.choose(lam=first_penalty(plain) or 1.0)
+                    "Add a penalty", lambda: visitor.choose(lam=first_penalty(exact) or 1.0)
                 )
-            if any("repeated rows" in note.text for note in found):
+            if any("repeated rows" in note for note in found):
                 controls.choice_button("Count repeated rows once", "copies", drop_copies=True)
+            if 0 < len(suspects) < len(inputs) and any("too good" in note for note in found):
+                kept = tuple(item for item in inputs if item not in suspects)
+                controls.choice_button(f"Leave out {named(suspects, 2)}", "suspects", inputs=kept)
+            controls.button("Keep it as it is", visitor.accepted.update, found, type="tertiary")

@@ -105,8 +105,8 @@ def _by_hand(desk: Desk, run: Run) -> None:
             start = st.select_slider(
                 text.plain(land.names[parameter]),
                 stops,
-                stops[HAND_STOPS // 4],
-                lambda value: f"{value:.5g}",
+                stops[HAND_STOPS * 2 // 5],
+                lambda value: number(value, 5),
             )
             values.append(start)
         descend = st.toggle("Descend from here", key="descend-here")

@@ -5,11 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from fitsheet.charts.base import Chart
+from fitsheet.charts.base import SERIES_NAMES, Chart
 from fitsheet.charts.tuning import degree_chart
 from fitsheet.explain import verdicts
 from fitsheet.explain.answers import Figure
-from fitsheet.explain.units import error_text
+from fitsheet.explain.units import LOG_LOSS, error_text
 from fitsheet.explain.verdicts import Setting, Verdict
 from fitsheet.modeling.comparing import Study
 from fitsheet.modeling.training import Run
@@ -90,7 +90,7 @@ def three_fits(desk: Desk, study: Study) -> None:
                         help=PENALTY_HELP,
                     )
             settings = desk.key(degree, lam, desk.axes)
-            charts(f"panel-{panel}", settings, lambda: [same_axes(desk, study, run)], 195)  # noqa: B023
+            charts(f"panel-{panel}", settings, lambda: [same_axes(desk, study, run)], 180)  # noqa: B023
             text.figure_row(_two_errors(desk, run))
     text.note(_legend(desk))
 
@@ -100,7 +100,7 @@ def _two_errors(desk: Desk, run: Run) -> list[Figure]:
     labels = "● Training", "◇ Held-out" if found.source == "held-out" else "◇ Unseen"
     return [
         Figure(
-            f"{label} {'error' if target.classes else 'miss'}",
+            f"{label} {'log loss' if target.classes else 'miss'}",
             error_text(error, target),
             f"{percent(scores['accuracy'])} right" if target.classes else "",
         )
@@ -113,20 +113,15 @@ def _two_errors(desk: Desk, run: Run) -> list[Figure]:
 def _legend(desk: Desk) -> str:
     classes = desk.problem.target.classes
     colours = ", ".join(
-        f"{colour} is {name}"
-        for colour, name in zip(("Violet", "red", "green", "gold"), classes, strict=False)
+        f"{colour} is {name}" for colour, name in zip(SERIES_NAMES, classes, strict=False)
     )
-    meaning = (
-        f"{colours}. The error is log loss: how far off the chances are, with 0 perfect. "
-        if classes
-        else ""
-    )
+    meaning = f"{colours}. {LOG_LOSS} " if classes else ""
     return meaning + desk.scene.caption
 
 
 def error_by_degree(desk: Desk, study: Study) -> None:
     if len(study.degrees) > 1:
-        charts("degrees", desk.key(), lambda: [degree_chart(study)], 215)
+        charts("degrees", desk.key(), lambda: [degree_chart(study)], 200)
     text.note(" ".join(note.text for note in study.notes))
     rows, limit = len(desk.problem.train), desk.choices.train_rows
     fewer = max(FEWER_ROWS, 3 * len(desk.inputs), 8 * len(desk.problem.target.classes))

@@ -57,7 +57,7 @@ def model_in_use(desk: Desk) -> InUse | None:
     else:
         return None
     with controls.toolbar():
-        sentence, model = st.empty(), run.model
+        sentence, model = st.container(), run.model
         if len(desk.problem.holdout) and st.toggle(
             "Refit on all rows",
             key="refit",

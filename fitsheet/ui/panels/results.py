@@ -20,18 +20,17 @@ from fitsheet.words import count, number
 from mlcore.metrics import auc, confusion
 
 
-def small_table(frame: pd.DataFrame, alt: str, **more: object) -> None:
-    figures = {name: st.column_config.TextColumn(alignment="right") for name in list(frame)[1:]}
-    height = min(38 + 35 * len(frame), 400)
+def small_table(frame: pd.DataFrame, alt: str) -> None:
+    figures = {
+        str(name): st.column_config.TextColumn(alignment="right") for name in list(frame)[1:]
+    }
     st.dataframe(
         frame,
         hide_index=True,
-        height=height,
         column_config=figures,
         placeholder="",
         alt=alt,
-        **more,
-    )  # type: ignore[call-overload]
+    )
 
 
 def what_matters(desk: Desk, run: Run) -> None:

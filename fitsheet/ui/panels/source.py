@@ -3,6 +3,9 @@
 from collections.abc import Callable
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
 
 from fitsheet.examples import EXAMPLES
 from fitsheet.limits import limits
@@ -16,17 +19,25 @@ PRIVACY = (
 )
 
 
-def uploader(label: str, key: str, take: Callable[[bytes, str], object], **more: object) -> None:
-    """Hands the file over once. A fresh widget then lets Streamlit drop its own copy."""
+def uploader(label: str, key: str, take: Callable[[bytes, str], object]) -> None:
+    """Hands the file over once, and stands empty again for the next."""
     turn = st.session_state.setdefault(f"{key}-turn", 0)
 
     def received() -> None:
-        if (upload := st.session_state[f"{key}-{turn}"]) is not None:
+        if isinstance(upload := st.session_state[f"{key}-{turn}"], UploadedFile):
             st.session_state[f"{key}-turn"] += 1
+            # Streamlit would keep every upload until the session ends. Its chat input frees them so.
+            context = get_script_run_ctx()
+            if context and isinstance(
+                files := context.uploaded_file_mgr, MemoryUploadedFileManager
+            ):
+                files.remove_file(context.session_id, upload.file_id)
             take(upload.getvalue(), upload.name)
 
-    settings: dict[str, object] = {"max_upload_size": limits().file_megabytes, **more}
-    st.file_uploader(label, key=f"{key}-{turn}", on_change=controls.guarded(received), **settings)  # type: ignore[call-overload]
+    most = limits().file_megabytes
+    st.file_uploader(
+        label, key=f"{key}-{turn}", on_change=controls.guarded(received), max_upload_size=most
+    )
 
 
 def choose_table(desk: Desk) -> None:

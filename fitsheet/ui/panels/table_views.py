@@ -27,7 +27,7 @@ def preview_frame(frame: pd.DataFrame) -> pd.DataFrame:
     return head.astype(dict.fromkeys(loose, "string")).rename_axis("Row ")
 
 
-def show_frame(table: Table, frame: pd.DataFrame, alt: str, height: int = 290) -> None:
+def show_frame(table: Table, frame: pd.DataFrame, alt: str) -> None:
     formats: dict[str, Any] = {}
     for name, column in table.columns.items():
         if column.percent and frame[name].dtype.kind == "f":
@@ -36,7 +36,7 @@ def show_frame(table: Table, frame: pd.DataFrame, alt: str, height: int = 290) -
             formats[name] = st.column_config.DateColumn()
     st.dataframe(
         frame,
-        height=min(height, 38 + 35 * len(frame)),
+        height=290 if len(frame) > 8 else "auto",
         column_config=formats,
         placeholder="",
         alt=alt,
@@ -88,12 +88,15 @@ def _profile(table: Table, name: str) -> dict[str, object]:
     return {"Kind": column.kind, "Blanks": blanks, "Range": span, "Shape": shape.tolist()}
 
 
-def _remark(advice: Advice | None) -> str:
-    if advice is None:
-        return "What you predict"
+def _link(advice: Advice | None) -> float | None:
+    """A figure for names or free text would only mislead."""
+    return advice.strength if advice and (advice.suggested or advice.last_resort) else None
+
+
+def _remark(name: str, advice: Advice) -> str:
     if advice.too_good:
-        return "Almost too good: will you know this before you need the prediction?"
-    return f"Not suggested: {advice.reason}" if advice.reason else ""
+        return f"{quoted(name)} looks almost too good. Will you know this before you need the prediction?"
+    return f"{quoted(name)} is not suggested: {advice.reason}." if advice.reason else ""
 
 
 def columns(desk: Desk) -> None:
@@ -107,8 +110,7 @@ def columns(desk: Desk) -> None:
     )
     frame.insert(0, "Column", names)
     frame.insert(0, "Use", [name in inputs for name in names])
-    frame["Link"] = [advice[name].strength if name in advice else None for name in names]
-    frame["Advice"] = [_remark(advice.get(name)) for name in names]
+    frame["Link"] = [_link(advice.get(name)) for name in names]
     key = f"columns-{st.session_state.setdefault('columns-turn', 0)}"
 
     def edited() -> None:
@@ -128,7 +130,6 @@ def columns(desk: Desk) -> None:
         key=key,
         on_change=controls.guarded(edited),
         hide_index=True,
-        height=min(38 + 35 * len(names), 400),
         disabled=[
             str(name)
             for name in frame
@@ -137,13 +138,14 @@ def columns(desk: Desk) -> None:
         placeholder="",
         column_config={
             "Kind": config.SelectboxColumn(options=["number", "category", "date"], required=True),
-            "Shape": config.BarChartColumn(y_min=0, width=90),
+            "Shape": config.BarChartColumn(y_min=0, width=130),
             "Link": config.ProgressColumn(
                 "Goes with target", format="%.2f", min_value=0, max_value=1, width=130
             ),
         },
         alt="Each column's kind, blanks, range, shape and link to the target",
     )
+    text.bullets(_remark(name, entry) for name, entry in advice.items())
     with controls.toolbar():
         text.note("“Goes with target” runs from 0, no link, to 1, the column alone fixes it.")
         if desk.choices.inputs is not None:

@@ -1,0 +1,113 @@
+"""The printed equation gives the model's own predictions, and verdicts follow the evidence."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fitsheet import Derived, Descent, Spec, compare, train
+from fitsheet.explain import verdicts
+from fitsheet.explain.equations import equation_lines
+from fitsheet.explain.misses import residual_sentence
+from fitsheet.explain.units import amount
+from fitsheet.modeling.assessment import assess
+from fitsheet.modeling.opening import first_split, first_target
+from fitsheet.tables import Column, as_table
+from fitsheet.words import number, percent
+
+
+def evaluate(line, **values):
+    """Works out a printed equation as a reader with a calculator would."""
+    text = line.split(" = ")[1].replace("−", "-").replace("×", "*").replace("÷", "/")
+    text = re.sub(
+        r"[⁰¹²³⁴⁵⁶⁷⁸⁹]+",
+        lambda m: "**" + m[0].translate(str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")),
+        text,
+    )
+    return eval(re.sub(r"\[(\w+) is (\w+)\]", r"(\1 == '\2')", text), {"exp": np.exp}, values)
+
+
+def test_a_cubic_in_years_prints_an_equation_that_gives_8_at_2022():
+    years = np.arange(2015, 2025)
+    frame = pd.DataFrame({"x": years, "y": (years - 2020) ** 3})
+    (line,) = equation_lines(train(frame, Spec("y", ("x",), degree=3), holdout=0).model)
+    assert evaluate(line, x=2022) == pytest.approx(8, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"inputs": ("year",), "degree": 10},
+        {"inputs": ("year", "a", "kind"), "degree": 3, "lam": 1.0},
+        {"inputs": ("a", "kind", Derived("ratio", ("year", "a"))), "log_target": True},
+    ],
+)
+def test_the_printed_equation_reproduces_the_curve(settings):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"year": rng.uniform(1990, 2024, 200), "a": rng.uniform(1, 3, 200)})
+    frame["kind"] = rng.choice(["p", "q"], 200)
+    frame["y"] = 50 + 9 * np.sin(frame["year"] / 4) + 3 * frame["a"] + rng.normal(0, 1, 200)
+    model = train(frame, Spec("y", **settings), holdout=0).model
+    printed = evaluate(equation_lines(model)[0], **frame.to_dict("series"))
+    np.testing.assert_allclose(
+        printed, model.predict(frame)["prediction"], atol=2e-3 * frame["y"].std()
+    )
+
+
+def finding(x, y):
+    frame = pd.DataFrame({"x": x, "y": y})
+    study = compare(frame, Spec("y", ("x",)), holdout=0.2 if len(frame) > 30 else 0)
+    found = assess(study.run)
+    labels = [verdicts.panel_label(study, panel) for panel in verdicts.first_panels(study)]
+    return verdicts.verdict(study, study.run.model, found, found).finding, labels
+
+
+def test_verdicts_and_labels_follow_the_evidence():
+    rng = np.random.default_rng(1)
+    x, noise = rng.uniform(-1, 1, 45), rng.normal(0, 0.15, 45)
+    assert finding(x, 2 * x**2 + noise) == ("curved", ["Too simple", "About right", "Too flexible"])
+    assert finding(x, 2 * x + noise)[0] == "straight"
+    assert finding(x, noise)[0] == "no better than guessing"
+    assert finding(x[:4], x[:4] + noise[:4])[0] == "too few rows to tell"
+
+
+def test_kept_descent_is_judged_as_it_stopped_when_nothing_is_held_out():
+    frame = pd.DataFrame({"x": np.arange(10.0), "y": 100 + np.arange(10.0)})
+    run = train(frame, Spec("y", ("x",), solver=Descent(alpha=0.01, epochs=1)), holdout=0)
+    assert assess(run).unseen["rmse"] == pytest.approx(0.99 * 104.5, rel=0.01)  # b has moved 1%
+
+
+@pytest.mark.parametrize(
+    ("shape", "words"), [("plain", "no clear bend"), ("bent", "bend:"), ("fan", "fan out")]
+)
+def test_the_residual_sentence_names_the_pattern(shape, words):
+    rng = np.random.default_rng(0)
+    x, noise = rng.uniform(1, 10, 500), rng.normal(size=500)
+    y = {"plain": 3 * x + noise, "bent": x**2 + noise, "fan": 5 * x + x * noise}[shape]
+    assert words in residual_sentence(train(pd.DataFrame({"x": x, "y": y}), Spec("y", ("x",))))
+
+
+def test_pages_open_on_the_last_possible_target_and_a_split_that_suits():
+    days = pd.date_range("2024-01-01", periods=40)
+    frame = pd.DataFrame(
+        {"day": days, "sold": np.arange(40) % 7, "note": [f"n{i}" for i in range(40)], "k": 1}
+    )
+    assert first_target(as_table(frame)) == "sold"
+    assert (first_split(as_table(frame)).latest, first_split(as_table(frame)).holdout) == (
+        "day",
+        0.2,
+    )
+    assert first_split(as_table(frame.head(20))).holdout == 0
+
+
+def test_numbers_read_as_people_write_them():
+    assert [number(v) for v in (1234567.8, -0.0123456, 4.4, 0)] == [
+        "1,234,568",
+        "−0.0123",
+        "4.4",
+        "0",
+    ]
+    assert [percent(v) for v in (0.5, 0.9962, 0.99999, 1)] == ["50%", "99.6%", "over 99.9%", "100%"]
+    assert amount(11_169.4, Column("number", currency="$")) == "$11,200"
+    assert amount(0.075, Column("number", percent=True)) == "7.5%"

@@ -5,6 +5,7 @@ from typing import Literal
 
 # "info" is for the record, "warning" needs a decision, and "question" offers answers.
 Level = Literal["info", "warning", "question"]
+Remedy = Literal["penalty", "count copies once", "leave out suspects"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Note:
     text: str
     level: Level = "info"
     answers: tuple[Answer, ...] = ()  # for a question; the first is the reading taken
+    remedy: Remedy | None = None  # for a warning that one click can settle
 
     def __str__(self) -> str:
         return self.text

@@ -50,11 +50,17 @@ def simplest(study: Study) -> Setting:
     return degree, study.lambdas[0 if plain else int(means.argmin())]
 
 
-def first_panels(study: Study) -> tuple[Setting, Setting, Setting]:
-    """Where a straight fit is best, only a heavy penalty is simpler still."""
-    best = study.best
-    simple = simplest(study) if best.degree > study.degrees[0] else (best.degree, study.lambdas[-1])
-    return simple, (best.degree, best.lam), (study.degrees[-1], study.lambdas[0])
+def first_panels(study: Study) -> list[Setting]:
+    """Three different fits, the stiffest first. Only a heavy penalty is simpler than straight."""
+    degrees, lambdas, best = study.degrees, study.lambdas, study.best
+    simple = simplest(study) if best.degree > degrees[0] else (best.degree, lambdas[-1])
+    wanted = [simple, (best.degree, best.lam), (degrees[-1], lambdas[0])]
+    # Where the recommended fit is itself at one end, one in between makes up the number.
+    wanted += [
+        (degrees[len(degrees) // 2], lambdas[0]),
+        (best.degree, lambdas[len(lambdas) * 3 // 4]),
+    ]
+    return sorted(list(dict.fromkeys(wanted))[:3], key=lambda fit: (fit[0], -fit[1]))
 
 
 def panel_label(study: Study, setting: Setting) -> str:

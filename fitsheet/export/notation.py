@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from fitsheet.errors import UserError
 from fitsheet.modeling.coefficients import against_first_class, to_plain
 from fitsheet.modeling.design import BLANK, OTHER, Category
 from fitsheet.modeling.equation import round_origin
 from fitsheet.modeling.features import Derived, Input
 from fitsheet.modeling.model import Model
 from fitsheet.modeling.target import LARGEST_LOG
-from fitsheet.tables import Column, label_key
+from fitsheet.tables import Column
 from fitsheet.tables.labels import YES_NO
 from fitsheet.tables.numerals import PLACEHOLDERS
 from fitsheet.tables.spellings import BLANK_LABELS
@@ -22,7 +20,6 @@ from mlcore.types import Floats
 
 LONGEST_STRING = 255  # characters between quotes in a formula
 FARTHEST_PLAIN = 1e4  # a mean this many σ from zero would cost a straight line four digits
-WIDEST_EXPONENT = 280  # a spreadsheet's numbers run from 1e-307 to 1e307
 
 # An operation with levels gives a position in them, counted from 1.
 OPERATION_FORMULAS = {
@@ -41,21 +38,9 @@ OPERATION_FORMULAS = {
 def centred_form(model: Model) -> tuple[Floats, Floats]:
     """The origin, and the coefficients on powers of (input − origin) against the first class."""
     design, summary = model.design, model.design.summary
-    exponents = np.abs(np.log10(summary.sigma, where=summary.sigma > 0, out=0 * summary.sigma))
     centred = (np.abs(summary.mean) > FARTHEST_PLAIN * summary.sigma) | bool(design.powers)
-    with np.errstate(all="ignore"):
-        origin = np.where(centred, round_origin(model), 0)
-        # Moving the centres first subtracts the large numbers while they are still exact.
-        centre = design.centre - np.pad(origin, (0, len(design.centre) - len(origin)))
-        moved = replace(design, centre=centre, power_centre=design.power_centre - origin)
-        coefficients = against_first_class(to_plain(moved) @ model.theta)
-    too_wide = any(exponents[list(term)].sum() > WIDEST_EXPONENT for term in design.powers)
-    if too_wide or not np.isfinite(coefficients).all():
-        raise UserError(
-            "This model's terms are too large or too small for a spreadsheet to calculate with. "
-            "Lower the degree, or give the inputs in other units."
-        )
-    return origin, coefficients
+    origin = np.where(centred, round_origin(model), 0)
+    return origin, against_first_class(to_plain(design, origin) @ model.theta)
 
 
 def literal(value: float) -> str:
@@ -109,8 +94,8 @@ def spellings(category: Category, column: Column) -> dict[str, int]:
     """Each text that means a level, whatever its case, with the level's position. Levels lead."""
     found = {level: slot for slot, level in enumerate(category.levels)}
     for slot, level in enumerate(category.levels):
-        key = label_key(level)
-        others = [key, *(word for word, meaning in YES_NO.items() if meaning == key)]
+        keys = [key for key, own in category.by_key.items() if own == slot]
+        others = [*keys, *(word for word, meaning in YES_NO.items() if meaning in keys)]
         if len(level) == column.code_digits and level.isdigit():
             others += [level[n:] for n in range(1, len(level)) if not level[:n].strip("0")]
         found |= {text: slot for text in others if text != level.lower() and text not in found}

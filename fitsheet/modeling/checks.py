@@ -31,9 +31,14 @@ def check_fit(
             "The classes are separated: some inputs tell a class apart without a single mistake, so "
             "the weights grow without end and the chances are overconfident. Add a penalty (λ).",
             "warning",
+            remedy="penalty",
         )
     elif model.record.status == "unfinished" and not recording:
-        yield Note("The fit did not settle. Add a penalty (λ), or lower the degree.", "warning")
+        yield Note(
+            "The fit did not settle. Add a penalty (λ), or lower the degree.",
+            "warning",
+            remedy="penalty",
+        )
     yield from _too_many_terms(problem, model)
     if len(problem.train) >= len(model.theta):  # with fewer rows, every term is redundant
         yield from _redundant(model, redundant)
@@ -46,6 +51,7 @@ def check_fit(
             f"({problem.row_numbers(copied)}). Copies flatter the score: if that is what they are, "
             "count repeated rows once.",
             "warning",
+            remedy="count copies once",
         )
     if pooled := [c.source for c in model.design.categories if OTHER in c.levels]:
         yield Note(f"Rare levels of {named(pooled)} are pooled as {OTHER}.")
@@ -69,7 +75,7 @@ def descent_outcome(recording: Recording, unscaled: bool) -> str:
     if recording.status == "converged":
         return f"Descent converged: after {steps} it stands at the exact fit's cost."
     gap = last.cost / recording.lowest - 1 if recording.lowest > 1e-12 * last.cost else np.inf
-    size = f"{percent(gap)} above" if gap < 1 else "well above"
+    size = f"{number(100 * gap, 2)}% above" if gap < 1 else "well above"
     return (
         f"Descent needs more steps: after {steps} its cost is still {size} the exact fit's. "
         f"{'Scale the inputs' if unscaled else 'Allow more steps'}."
@@ -86,6 +92,7 @@ def _too_many_terms(problem: Problem, model: Model) -> list[Note]:
             f"{count(rows, 'training row')} are too few for {count(terms, 'term')} from "
             f"{named(problem.inputs, 4)}: the fit {effect}. Add a penalty (λ), or use fewer terms.",
             "warning",
+            remedy="penalty",
         )
     ]
 
@@ -110,6 +117,7 @@ def _redundant(model: Model, redundant: Mask) -> list[Note]:
         Note(
             f"{text}. Predictions hold, but separate effects do not. {remedy}, or add a penalty (λ).",
             "warning",
+            remedy="penalty",
         )
     ]
 
@@ -137,15 +145,14 @@ def _too_good(problem: Problem, model: Model, scores: Floats) -> Iterator[Note]:
                 "warning",
             )
             return
-    advice = problem.advice
-    suspects = [i for i in problem.inputs if i in advice and advice[str(i)].strength > TOO_GOOD]
-    suspects += [i for i in problem.inputs if i in advice and advice[str(i)].too_good]
+    suspects = problem.suspects
     # A lone input that is known to be strong is a calibration, and leaves nothing to decide.
     if suspects and len(problem.inputs) > 1:
         yield Note(
-            f"This score may be too good to be true: {named(dict.fromkeys(suspects))} almost fixes "
+            f"This score may be too good to be true: {named(suspects)} almost fixes "
             f"{name}. Will you know it before you need the prediction? If not, leave it out.",
             "warning",
+            remedy="leave out suspects",
         )
 
 

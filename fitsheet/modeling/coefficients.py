@@ -10,27 +10,27 @@ from mlcore.polynomial import Term, expand
 from mlcore.types import Floats
 
 MOST_DIGITS = 200  # leaves room for a target of 1e100
-OVERFLOW = "in the file's own units, powers this high are beyond any number"
+OVERFLOW = "in the file's own units, powers this high are too large or too small for any number"
 
 
-def plain_overflows(design: Design) -> bool:
+def plain_overflows(design: Design, origin: Floats | float = 0) -> bool:
     """Whether coefficients on plain powers would be too large or too small for any number."""
     if not design.powers:
         return False
-    reach = np.maximum(np.abs(design.power_centre) / design.power_scale, 1)
+    reach = np.maximum(np.abs(design.power_centre - origin) / design.power_scale, 1)
     digits = np.abs(np.log10(design.power_scale)) + np.log10(reach)
     return bool(max(digits[list(term)].sum() for term in design.powers) > MOST_DIGITS)
 
 
 def to_plain(design: Design, origin: Floats | None = None) -> Floats:
     """M such that M @ theta are the coefficients on plain powers of (input − origin)."""
-    if plain_overflows(design):
-        raise UserError(f"There are no coefficients: {OVERFLOW}. Change the units, or the degree.")
     n, first = len(design.numeric), design.first_power
     origin = np.zeros(n) if origin is None else origin
+    if plain_overflows(design, origin):
+        raise UserError(f"There are no coefficients: {OVERFLOW}. Change the units, or the degree.")
     plain = np.diag(np.append(1, 1 / design.scale))
-    plain[0, 1:] = -design.centre / design.scale
-    plain[0, 1 : 1 + n] += origin / design.scale[:n]
+    # Moving the centres first subtracts the large numbers while they are still exact.
+    plain[0, 1:] = (np.pad(origin, (0, len(design.centre) - n)) - design.centre) / design.scale
     if design.powers:
         row_of: dict[Term, int] = {(): 0, **{(index,): 1 + index for index in range(n)}}
         row_of |= {term: first + position for position, term in enumerate(design.powers)}

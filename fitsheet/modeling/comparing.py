@@ -34,12 +34,15 @@ LAMBDAS = (0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0,
 CLASS_LAMBDAS = (0.0, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 100.0)  # each costs a fit of its own
 TOP_DEGREE, TOP_CLASS_DEGREE = 12, 8
 # Multiplications that a default grid may spend on one set of rows: a second or two for all folds.
-NUMBER_WORK, CLASS_WORK = 2e9, 6e8
+NUMBER_WORK, CLASS_WORK = 2e9, 1.2e9
 PATIENT_ROWS = 100_000  # larger tables may spend that much on each so many rows
 
 # "About as good as the best": a loss higher by no more than its standard error, but never by
 # more than MOST_SLACK of the best loss, and always if by less than LEAST_SLACK of it.
 LEAST_SLACK, MOST_SLACK = 0.005, 0.05
+# A forecast leaves the range that it was fitted on, where a curve's luck runs out. So in a time
+# series the simpler model stands unless it is worse by this many standard errors.
+FORECAST_ERRORS = 2
 # Among many degrees one wins by luck, by a share of the loss that falls as 1/rows. So each degree
 # is charged this much, over the number of rows.
 LUCK_PER_DEGREE = 3
@@ -85,7 +88,8 @@ class Study:
         means = self.losses.means[:-1] * (1 + LUCK_PER_DEGREE * degrees / len(self.problem.train))
         if self.settled.any():
             means = np.where(self.settled, means, np.inf)
-        good = about_as_good(self.losses, means).reshape(len(self.degrees), -1)
+        forecast = self.problem.times is not None
+        good = about_as_good(self.losses, means, forecast).reshape(len(self.degrees), -1)
         d = int(good.any(axis=1).argmax())
         row = means.reshape(good.shape)[d]
         plain = self.lambdas[0] == 0 and good[d, 0] and row[0] <= row.min() * (1 + 2 * LEAST_SLACK)
@@ -109,12 +113,14 @@ class Study:
         return run_problem(self.problem, self.best)
 
 
-def about_as_good(losses: Losses, means: Floats) -> Mask:
+def about_as_good(losses: Losses, means: Floats, forecast: bool = False) -> Mask:
     """Which of the first len(means) models are. An infinite mean rules a model out."""
     best = int(means.argmin())
     error = losses.excess_over(best)[1][: len(means)]
     rounding = 1e-18 * float(np.median(means[np.isfinite(means)]) + losses.means[-1])
     slack = np.clip(error, LEAST_SLACK * means[best], MOST_SLACK * means[best]) + rounding
+    if forecast:
+        slack = np.maximum(slack, np.minimum(FORECAST_ERRORS * error, means[best]))
     good: Mask = means - means[best] <= slack
     return good
 
@@ -209,7 +215,7 @@ def _trim(
                 reason = "would add nothing, as no input is a number with more than two values"
             elif terms + 1 >= fold_rows:
                 reason = f"would have {terms:,} terms, and a fold has only {fold_rows:,} rows"
-            elif work > max(1, m / PATIENT_ROWS) * (1 if degree > 2 else 4):
+            elif work > max(1, m / PATIENT_ROWS) * (1 if degree > 2 else 8):
                 reason = f"would have {terms:,} terms on {m:,} rows, which is too slow to compare"
             elif spec.scaling == "none" and not _can_fit(problem, replace(spec, degree=degree + 1)):
                 reason = "is too high to calculate accurately without scaling"
@@ -226,7 +232,7 @@ def _work(m: int, terms: int, degree: int, penalties: int, classes: int, shared:
         return fits * (m * degree * 100 + m * terms**2 / 4 + 15 * terms**3) / NUMBER_WORK
     k = classes if classes > 2 else 1
     weights = terms * k  # every λ takes a few passes over the rows, and scarce rows more Hessians
-    steps = m * (100 * k + 8 * weights) + min(m, 100 * weights) * weights**2 + 3 * weights**3
+    steps = m * (100 * k + 4 * weights) + min(m, 100 * weights) * weights**2 / 8 + 3 * weights**3
     return penalties * steps * (1 if shared else 3) / CLASS_WORK
 
 

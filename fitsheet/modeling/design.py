@@ -12,6 +12,7 @@ from fitsheet.modeling.features import Input, Labels, Numbers, Values
 from fitsheet.modeling.spec import Spec
 from fitsheet.modeling.target import find_class, level_order
 from fitsheet.tables import label_key
+from fitsheet.tables.labels import places_by_key
 from fitsheet.words import named, quoted
 from mlcore.polynomial import Term, count_terms, higher_terms, multiply_out
 from mlcore.scaling import (
@@ -46,13 +47,16 @@ class Category:
         exact = {level: slot for slot, level in enumerate(self.levels)}
         found = [exact.get(name, -1) for name in (*values.names, BLANK)]
         if -1 in found[:-1]:
-            loose = {label_key(level): slot for level, slot in exact.items()}
             found[:-1] = [
-                loose.get(label_key(name), -1) if slot < 0 else slot
+                self.by_key.get(label_key(name), -1) if slot < 0 else slot
                 for name, slot in zip(values.names, found, strict=False)
             ]
         own = np.array(found) >= 0
         return np.where(own, found, exact.get(OTHER, len(self.levels))), own
+
+    @cached_property
+    def by_key(self) -> dict[str, int]:
+        return places_by_key(self.levels)
 
     @cached_property
     def indicators(self) -> Floats:

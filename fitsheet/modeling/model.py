@@ -50,7 +50,7 @@ class Model:
         error = estimate * np.nan if self.std_errors is None else self.std_errors.T.ravel()
         freedom = self.ranges.freedom if self.ranges else np.inf
         margin = stdtrit(freedom, 0.975) * error
-        with np.errstate(divide="ignore", invalid="ignore"):
+        with np.errstate(all="ignore"):
             p_value = 2 * stdtr(freedom, -np.abs(estimate / error))
         names, classes = self.design.term_names, self.target.classes
         index = pd.Index(names, dtype=object, name="term")

@@ -19,7 +19,7 @@ from fitsheet.modeling.features import (
     undefined_rows,
 )
 from fitsheet.modeling.spec import Spec, Split
-from fitsheet.modeling.suggest import Advice, advise, copy_marks
+from fitsheet.modeling.suggest import TOO_GOOD, Advice, advise, copy_marks
 from fitsheet.modeling.target import (
     Target,
     as_classes,
@@ -69,6 +69,15 @@ class Problem:
     @cached_property
     def advice(self) -> dict[str, Advice]:
         return advise(self.table, self.target, self.y, self.train, self.split.groups)
+
+    @property
+    def suspects(self) -> list[str]:
+        """Inputs that alone all but fix the target."""
+        return [
+            name
+            for name, entry in self.advice.items()
+            if name in self.values and (entry.too_good or entry.strength > TOO_GOOD)
+        ]
 
     @cached_property
     def copied_rows(self) -> Ints:

@@ -1,6 +1,7 @@
 """Descent under way: the steps so far, with the held-out cost of each."""
 
 import math
+import threading
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -39,22 +40,26 @@ class Recording:
             _on_rows(fit, self.settings), self.settings, self.lowest, problem.split.seed, start
         )
         self._steps = _with_holdout(steps, _holdout_objective(problem, fit))
+        self._turn = threading.Lock()  # a page's last run may still be stepping as the next begins
         self.advance(0)
 
     def advance(self, seconds: float = math.inf) -> "Recording":
         """Take steps for about this long, and at least one."""
-        deadline = time.perf_counter() + seconds
+        with self._turn:
+            self._step_until(time.perf_counter() + seconds)
+        return self
+
+    def _step_until(self, deadline: float) -> None:
         for self.last, holdout_loss in self._steps:  # noqa: B020
             position = len(self.costs)
             self.costs.append((self.last.epoch, self.last.loss, holdout_loss))
             if position <= EVERY_STEP_UNTIL or position >= self.kept[-1][0] * KEEP_GROWTH:
                 self.kept.append((position, self.last))
             if time.perf_counter() >= deadline:
-                return self
+                return
         if self.kept[-1][1] is not self.last:
             self.kept.append((len(self.costs) - 1, self.last))
         self.finished = True
-        return self
 
     @property
     def status(self) -> Status:

@@ -35,6 +35,7 @@ class Advice:
     strength: float  # a correlation with the target, from 0 (none) to 1 (fixes it)
     reason: str = ""  # why it is not suggested
     too_good: bool = False
+    leaks: bool = False  # it gives the answer away
     last_resort: bool = False  # may still serve where the table has nothing else
 
 
@@ -85,7 +86,9 @@ def advise(
             f"{named(culprits)}"
         )
         for name in culprits:
-            advice[name] = Advice(False, advice[name].strength, reason, last_resort=True)
+            advice[name] = Advice(
+                False, advice[name].strength, reason, leaks=True, last_resort=True
+            )
     for name, others in find_repeats(numeric_inputs()).items():
         reason = f"it is redundant, as it can be calculated from {named(others)}"
         advice[name] = Advice(False, advice[name].strength, reason)
@@ -119,6 +122,7 @@ def _judge(
             )
         elif link > 1 - 1e-9 and distinct == len(target.classes) and m >= 10:
             reason = f"it gives the answer away, being {quoted(target.name)} under other names"
+            return Advice(False, link, reason, leaks=True, last_resort=True)
     elif not is_date and m and (values.array == np.round(values.array)).all():
         low, high = values.array.min(), values.array.max()
         unique = distinct == m and m >= 8

@@ -11,6 +11,7 @@ from fitsheet.limits import limits
 from fitsheet.modeling.features import Labels, Numbers, Values
 from fitsheet.modeling.spec import Spec
 from fitsheet.tables import label_key
+from fitsheet.tables.labels import places_by_key
 from fitsheet.tables.table import Column
 from fitsheet.words import count, named, number, quoted
 from mlcore.families import Family, family_for
@@ -155,8 +156,7 @@ def class_target(values: Labels, column: Column, spec: Spec, train: Ints) -> Tar
 def find_class(classes: list[str] | tuple[str, ...], label: object) -> int | None:
     if str(label) in classes:
         return classes.index(str(label))
-    keys = [label_key(name) for name in classes]
-    return keys.index(key) if (key := label_key(str(label))) in keys else None
+    return places_by_key(classes).get(label_key(str(label)))
 
 
 def class_codes(values: Labels, target: Target) -> Ints:

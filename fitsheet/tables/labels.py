@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +34,14 @@ def label_key(text: str) -> str:
     """The key under which labels, or column names, count as the same."""
     key = _spelling_key(text)
     return YES_NO.get(key, key)
+
+
+def places_by_key(labels: Sequence[str]) -> dict[str, int]:
+    """Each label's place under its key. Where the labels are yes and no, 1 and 0 mean those."""
+    places = {label_key(label): place for place, label in enumerate(labels)}
+    if {"yes", "no"} <= places.keys():
+        return {terse: places[meaning] for terse, meaning in TERSE_YES_NO.items()} | places
+    return places
 
 
 def tidy(text: str) -> str:

@@ -14,6 +14,7 @@ from fitsheet.modeling.spec import Spec
 from fitsheet.tables import Table, read_table
 from fitsheet.ui import links
 from fitsheet.ui.choices import Choices, carried_over, first_choices
+from fitsheet.ui.departures import watch_for_departure
 
 Result = TypeVar("Result")
 
@@ -142,5 +143,6 @@ def begin(page: str) -> Session:
                 new.open_example(link["example"] if link.get("example") in EXAMPLES else key)
                 new.trouble = "This link is damaged, so the page shows the usual settings instead."
         st.session_state["fitsheet"] = new
+        watch_for_departure()
     session().enter(page)
     return session()

@@ -111,7 +111,7 @@ def test_long_work_shows_progress_and_can_be_stopped(visit):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(30_000, 24)).round(2)).add_prefix("x")
     page = upload(
-        visit(**STILL), "wide.csv", csv(frame.assign(y=rng.choice(list("abcde"), len(frame))))
+        visit(**STILL), "wide.csv", csv(frame.assign(y=rng.choice(list("abcdef"), len(frame))))
     )
     page.get_by_role("button", name="Find the best fit").click()
     page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()

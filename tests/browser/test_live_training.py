@@ -13,7 +13,7 @@ WATCH = """() => {
         .observe(root, { attributeFilter: ['data-epoch'], attributeOldValue: true });
     (function look() {
         seen.looks++;
-        const drawn = document.querySelector('.fs-sheet .js-line') && document.querySelector('.fs-plot .point');
+        const drawn = ['.fs-sheet .js-line', '.fs-plot .point'].every(s => document.querySelector(s));
         if (!drawn || !root.isConnected) seen.blank++;
         requestAnimationFrame(look);
     })();
@@ -58,8 +58,8 @@ def test_changing_a_setting_or_leaving_in_mid_run_leaves_nothing_stale(visit):
     press(settle(page), "Skip to end")
     expect(page.locator(".fs-readout")).to_contain_text("converged", timeout=30_000)
     gap = page.evaluate("""() => {
-        const [exact, walked] = [document.querySelector('.fs-plot')._fullData.find(t => t.name.startsWith('Exact')),
-                                 document.querySelector('.fs-sheet')._fullData[0]];
+        const exact = document.querySelector('.fs-plot')._fullData.find(t => t.name.startsWith('Exact'));
+        const walked = document.querySelector('.fs-sheet')._fullData[0];
         return Math.max(...Array.from(exact.y, (y, i) => Math.abs(y - walked.y[i])));
     }""")
     assert gap < 0.01

@@ -96,7 +96,7 @@ def test_coefficients_beyond_any_number_are_refused_while_predictions_hold():
     frame = houses().eval("age = age * 1e-40")
     run = train(frame, Spec("y", ("age",), 10))
     assert run.scores.to_numpy() == pytest.approx(train(houses(), run.model.spec).scores.to_numpy())
-    with pytest.raises(UserError, match="beyond any number"):
+    with pytest.raises(UserError, match="too large or too small"):
         run.model.coefficients()
 
 

@@ -125,3 +125,16 @@ def test_a_default_grid_is_trimmed_with_the_reason(frame, spec, reason):
     assert f"Degrees stop at {study.degrees[-1]}" in said(study)
     assert reason in said(study)
     assert pd.notna(study.errors).all(axis=None)
+
+
+def test_a_forecast_takes_a_curve_only_on_clear_evidence():
+    def degree(seed, bend):
+        rng = np.random.default_rng(seed)
+        day, heat = np.arange(300), rng.uniform(-1, 1, 300)
+        drift = np.cumsum(rng.normal(0, 0.25, 300))  # wanders, so that curves in time fit by luck
+        y = 0.02 * day + 2 * heat + bend * heat**2 + drift + rng.normal(size=300)
+        frame = pd.DataFrame({"day": day, "heat": heat, "y": y})
+        return compare(frame, Spec("y", ("day", "heat")), latest="day").best.degree
+
+    assert sum(degree(seed, bend=0) == 1 for seed in range(20)) >= 16
+    assert sum(degree(seed, bend=12) > 1 for seed in range(20)) >= 16

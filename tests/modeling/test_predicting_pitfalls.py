@@ -97,3 +97,10 @@ def test_a_refit_uses_every_row_and_keeps_the_earlier_score():
     np.testing.assert_array_equal(model.theta, model_of(houses(), *INPUTS).theta)
     assert (model.record.refitted, model.record.train_rows) == (True, 200)
     assert model.record.holdout_error == run.scores.loc["holdout", "rmse"]
+
+
+def test_ones_and_zeros_stand_for_a_yes_or_no_input():
+    model = model_of(xy(["Yes", "No"] * 3, [5, 1, 6, 2, 7, 3]))
+    found = model.predict(csv("x / 1 / 0"))
+    assert found["prediction"].tolist() == pytest.approx([6, 2])
+    assert not found["note"].any()

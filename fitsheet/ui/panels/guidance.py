@@ -21,13 +21,12 @@ def go_button(desk: Desk, label: str, page: str, primary: bool = True) -> None:
 
 
 def _left_out(unused: dict[str, Advice]) -> str:
-    leaks = [name for name, advice in unused.items() if "gives the answer away" in advice.reason]
+    leaks = [name for name, advice in unused.items() if advice.leaks]
     others = [name for name, advice in unused.items() if advice.reason and name not in leaks]
-    return f" Left out for giving the answer away: {named(leaks, 3)}." * bool(
-        leaks
-    ) + f" {'Also left' if leaks else 'Left'} out: {named(others, 3)} (“Columns” says why)." * bool(
-        others
-    )
+    said = f" Left out for giving the answer away: {named(leaks, 3)}." if leaks else ""
+    if others:
+        said += f" {'Also left' if leaks else 'Left'} out: {named(others, 3)} (“Columns” says why)."
+    return said
 
 
 def next_step(desk: Desk) -> None:
@@ -110,25 +109,28 @@ def warnings(desk: Desk, run: Run, offer_penalty: bool = True) -> None:
     """What the user must decide, with the remedy as a button where there is one."""
     visitor, exact = desk.visitor, desk.exact(run.model.spec.degree, run.model.spec.lam)
     notes = (run if run.recording else exact).notes
-    found = [
-        note.text for note in notes if note.level == "warning" and note.text not in visitor.accepted
-    ]
+    found = {
+        note.text: note.remedy
+        for note in notes
+        if note.level == "warning" and note.text not in visitor.accepted
+    }
     if not found:
         st.empty()  # holds the place, so that the charts below are not made anew when one appears
         return
-    advice, inputs = desk.rows.advice, desk.inputs
-    suspects = [name for name, entry in advice.items() if entry.too_good and name in inputs]
+    remedies, inputs = set(found.values()), desk.inputs
     with st.container(gap="xsmall"):
         for note in found:
             text.warning(note)
         with controls.toolbar():
-            if offer_penalty and not run.model.spec.lam and any("(λ)" in note for note in found):
+            if offer_penalty and not run.model.spec.lam and "penalty" in remedies:
                 controls.button(
                     "Add a penalty", lambda: visitor.choose(lam=first_penalty(exact) or 1.0)
                 )
-            if any("repeated rows" in note for note in found):
+            if "count copies once" in remedies:
                 controls.choice_button("Count repeated rows once", "copies", drop_copies=True)
-            if 0 < len(suspects) < len(inputs) and any("too good" in note for note in found):
+            if "leave out suspects" in remedies and len(suspects := desk.problem.suspects) < len(
+                inputs
+            ):
                 kept = tuple(item for item in inputs if item not in suspects)
                 controls.choice_button(f"Leave out {named(suspects, 2)}", "suspects", inputs=kept)
             controls.button("Keep it as it is", visitor.accepted.update, found, type="tertiary")

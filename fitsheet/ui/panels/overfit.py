@@ -39,7 +39,7 @@ def use_button(desk: Desk, study: Study) -> None:
 
 
 def panel_settings(desk: Desk, study: Study) -> list[Setting]:
-    settings = list(verdicts.first_panels(study))
+    settings = verdicts.first_panels(study)
     for panel, degree, lam in desk.choices.panels:
         if panel in range(3) and degree in study.degrees and lam in study.lambdas:
             settings[int(panel)] = int(degree), lam

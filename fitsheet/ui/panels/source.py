@@ -14,8 +14,8 @@ from fitsheet.ui.desk import Desk
 
 PRIVACY = (
     "Your file goes only to the computer that runs Fitsheet (your own, if you started it yourself), "
-    "and no copy is saved. Refreshing or closing this tab starts afresh; the file then leaves that "
-    "computer's memory after two minutes, when the app is next used."
+    "and no copy is kept. If you refresh or close this tab you start afresh, and the file is dropped "
+    "within two minutes."
 )
 
 

@@ -112,7 +112,7 @@ def go(page: Page, title: str) -> Page:
 
 
 def pick(page: Page, label: str, option: str) -> Page:
-    box = page.get_by_role("combobox", name=label).first
+    box = page.get_by_role("combobox", name=label, exact=True).first
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).first.click()

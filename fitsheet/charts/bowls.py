@@ -78,7 +78,7 @@ def bowl_chart(land: Landscape, pair: Pair, surface: Surface, recording: Recordi
             "y": up,
             "z": costs,
             "colorscale": shades,
-            "opacity": 0.75,
+            "opacity": 0.6,
             "showscale": False,
         },
         base.line(path[0], path[1], "", DESCENT, width=6) | {"type": "scatter3d", "z": heights},
@@ -87,11 +87,15 @@ def bowl_chart(land: Landscape, pair: Pair, surface: Surface, recording: Recordi
     ]
     titles = [*(literal(land.names[parameter], 22) for parameter in pair), "Cost J"]
     scene = {
-        f"{name}axis": {"title": {"text": text}} for name, text in zip("xyz", titles, strict=True)
+        f"{name}axis": {"title": {"text": text, "font": {"size": 11}}}
+        for name, text in zip("xyz", titles, strict=True)
     }
-    layout = {
-        "scene": scene | {"aspectmode": "cube", "camera": {"eye": {"x": 1.6, "y": -1.7, "z": 0.9}}}
+    # Shallow, and seen from above a side, so that no near wall hides the path.
+    view = {
+        "aspectratio": {"x": 1, "y": 1, "z": 0.55},
+        "camera": {"eye": {"x": 0.85, "y": -1.7, "z": 1.35}, "center": {"z": -0.2}},
     }
+    layout = {"scene": scene | view}
     return Chart(
         data,
         layout,

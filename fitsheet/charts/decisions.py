@@ -25,8 +25,8 @@ def roc_chart(
     ]
     shares = {"tickformat": ".0%", "range": [-0.03, 1.03]}
     layout = {
-        "xaxis": base.axis(f"{classes[0]} mistaken for {classes[1]}", **shares),
-        "yaxis": base.axis(f"{classes[1]} found", **shares),
+        "xaxis": base.axis(f"{quoted(classes[0])} mistaken for {quoted(classes[1])}", **shares),
+        "yaxis": base.axis(f"{quoted(classes[1])} found", **shares),
     }
     alt = (
         f"At this threshold {percent(found[at])} of {quoted(classes[1])} are found, and "

@@ -1,6 +1,7 @@
 """How a numeric model errs, and which inputs drive any model."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -68,20 +69,41 @@ def importance_chart(model: Model, probe: Probe) -> Chart:
     return _bars(sizes, f"Typical swing in {_effect_scale(model)}", "What matters most")
 
 
-def push_chart(model: Model, row: pd.DataFrame) -> Chart:
-    """How each input of one row moves its prediction from a typical row's."""
-    values, _ = read_new_rows(as_table(row), model.design, model.columns)
-    X, classes = model.design.apply(values, np.zeros(1, dtype=np.intp)), model.target.classes
-    towards = int((X @ model.theta).argmax()) if len(classes) > 2 else 0
+def push_chart(model: Model, rows: pd.DataFrame) -> Chart:
+    """How each input moves the prediction for the first of two rows from the second's."""
+    values, _ = read_new_rows(as_table(rows), model.design, model.columns)
+    X, classes = model.design.apply(values, np.arange(2)), model.target.classes
+    towards = int((X[0] @ model.theta).argmax()) if len(classes) > 2 else 0
+    moves = {str(item): own - typical for item, (own, typical) in contributions(model, X).items()}
     pushes = {
-        str(item): float(part[0, towards] - part.mean() * (len(classes) > 2))
-        for item, part in contributions(model, X).items()
+        name: float(moves[name][towards] - moves[name].mean() * (len(classes) > 2))
+        for name in dict.fromkeys([*map(str, rows), *moves])  # equal pushes keep the rows' order
+        if name in moves
     }
-    what = f"the odds of {classes[towards if len(classes) > 2 else 1]}" if classes else "it"
+    what = f"the odds of {quoted(classes[towards if len(classes) > 2 else 1])}" if classes else "it"
     title = f"What pushed {what} up or down, against a typical row"
     # On an axis as wide as the model's own noise, a push that is trivial looks it.
     noise = model.ranges.noise if model.ranges else 1.0
-    return _bars(pushes, f"Change in {_effect_scale(model)}", title, noise or 1e-9)
+    chart = _bars(pushes, f"Change in {_effect_scale(model)}", title, noise or 1e-9)
+    if rows.iloc[0].equals(rows.iloc[1]):
+        return replace(chart, caption="These are the typical values. Change one to see its push.")
+    key = " A push of +0.7 doubles the odds, and −0.7 halves them." * bool(classes)
+    return replace(chart, caption=(chart.caption + key).strip())
+
+
+def prediction_chart(scene: Scene, run: Run, x: float, predicted: pd.Series) -> Chart:
+    """Where one prediction and its range lie on the curve, for a model of one numeric input."""
+    chart = scene.chart(run, "Fit", with_band=False)
+    ends = predicted[["low", "high"]].dropna().to_numpy(float)
+    star = {"symbol": "star", "size": 15, "color": base.DESCENT}
+    marks = [
+        base.line(np.full(len(ends), x), ends, "95% range" * bool(len(ends)), base.DESCENT),
+        base.points([x], [predicted["prediction"]], "Prediction", star),
+    ]
+    layout = dict(chart.layout)
+    for axis, shown in (("xaxis", [x]), ("yaxis", [*ends, predicted["prediction"]])):
+        layout[axis] = layout[axis] | {"range": base.padded([*layout[axis]["range"], *shown], 0.02)}
+    return replace(chart, data=[*chart.data, *marks], layout=layout)
 
 
 def _bars(sizes: Mapping[str, float], axis_title: str, title: str, least_reach: float = 0) -> Chart:

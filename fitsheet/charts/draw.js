@@ -5,7 +5,7 @@ function template(element) {
   const faint = "rgba(133,139,150,0.2)";
   const axis = {
     gridcolor: faint, linecolor: faint, zeroline: false, zerolinecolor: "rgba(133,139,150,0.7)",
-    automargin: true, ticks: "", exponentformat: "B", minexponent: 5, separatethousands: false,
+    automargin: true, ticks: "", exponentformat: "B", minexponent: 5, minorloglabels: "complete",
     title: { standoff: 6, font: { size: 12 } }, tickfont: { size: 11 },
   };
   const wall = { gridcolor: "rgba(133,139,150,0.6)", showbackground: false, tickfont: { size: 10 }, nticks: 5 };

@@ -40,9 +40,12 @@ def film(scene: Scene, run: Run, recording: Recording, straight: Run | None) -> 
     still = scene.chart(run, "Exact fit" if run.recording is None else "Kept fit")
     X = scene.matrix(recording.design)
     each = scene.layers(X @ kept[0][1].theta).size
-    if len(kept) * each > MOST_FILM_NUMBERS:
-        places = np.linspace(0, len(kept) - 1, max(MOST_FILM_NUMBERS // each, 2))
-        kept = [kept[place] for place in places.round().astype(int)]
+    last = kept[-1][0]
+    drawn = np.union1d([at for at, _ in kept], np.arange(0, last, last // MOST_COST_POINTS + 1))
+    if len(kept) > (room := max(MOST_FILM_NUMBERS // each, 2)):
+        # The first steps stay one to a frame, for whoever takes them singly.
+        later = np.linspace(room // 3, len(kept) - 1, room - room // 3).round().astype(int)
+        kept = [*kept[: room // 3], *(kept[place] for place in later)]
     frames = np.array([scene.layers(X @ step.theta) for _, step in kept])
     low, high = (
         (-LARGEST_SCORE, LARGEST_SCORE)
@@ -58,9 +61,6 @@ def film(scene: Scene, run: Run, recording: Recording, straight: Run | None) -> 
         data.append(base.line(scene.axes[0].at, layer, "Straight line", base.MUTED, "dot", 2))
     moving = scene.fit_traces(frames[0], "Descent", DESCENT, threshold, bold=False)
     positions = [position for position, _ in kept]
-    drawn = np.union1d(
-        positions, np.arange(0, positions[-1], positions[-1] // MOST_COST_POINTS + 1)
-    )
     return {
         "charts": [
             replace(

@@ -42,11 +42,15 @@ def answer(model: Model, found: Assessment) -> tuple[str, str]:
     _, unseen, guess = found.errors
     useless = " These inputs do no better than that." * (unseen >= guess)
     if target.classes:
+        right, guessed = found.unseen["accuracy"], found.guess["accuracy"]
+        detail = f"Always guessing {quoted(found.commonest)} gets {percent(guessed)}"
+        if found.recall is not None:
+            detail += f" but finds no {quoted(target.classes[1])}; this finds {percent(found.recall)} of them"
+        if useless and right > guessed:
+            useless = " But this fit is often sure when it is wrong, so do not trust its chances."
         return (
-            f"{name} gets {quoted(target.name)} right for {percent(found.unseen['accuracy'])} of "
-            "rows it has not seen.",
-            f"Always guessing {quoted(found.commonest)} gets {percent(found.guess['accuracy'])}."
-            + " Its chances are no better than that guess's." * (unseen >= guess),
+            f"{name} gets {quoted(target.name)} right for {percent(right)} of rows it has not seen.",
+            f"{detail}.{useless}",
         )
     return (
         f"{name} typically misses {quoted(target.name)} by {error_text(unseen, target)} on rows it "
@@ -85,17 +89,20 @@ def _r2(value: float) -> str:
     return number(round(value, max(2, math.ceil(nines) + 1 if nines > 2 else 2)), 7)
 
 
-def record_text(model: Model) -> str:
+def record_text(model: Model, accuracy: float | None = None) -> str:
     """How the model was made and how it scored, from what a model file keeps."""
     record, target = model.record, model.target
     made = f"{capital(model_name(model))}, from {count(len(model.spec.inputs or ()), 'input')}"
     made += f", trained on {'all ' * record.refitted}{count(record.train_rows, 'row')}."
     if record.holdout_error is None:
         return made
-    score = "its log loss was" if target.classes else "it typically missed by"
+    error = error_text(record.holdout_error, target)
+    score = f"its log loss was {error}" if target.classes else f"it typically missed by {error}"
+    if accuracy is not None:
+        score = f"it got {percent(accuracy)} right"
     when = "Before this refit, on" if record.refitted else "On"
     held = count(record.holdout_rows, "held-out row")
-    return f"{made} {when} {held} {score} {error_text(record.holdout_error, target)}."
+    return f"{made} {when} {held} {score}."
 
 
 def split_text(problem: Problem) -> str:

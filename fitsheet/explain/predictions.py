@@ -35,7 +35,7 @@ def prediction_text(model: Model, row: Any) -> tuple[str, str]:
         chance = f"Chance of {quoted(model.positive)}: {percent(row['probability'])}."
         return (
             f"{target.name}: {label}",
-            f"{chance} It is called from {percent(model.spec.threshold)} up.",
+            f"{chance} That class is predicted when its chance is {percent(model.spec.threshold)} or more.",
         )
     chances = sorted(
         ((row[f"probability of {name}"], name) for name in target.classes), reverse=True

@@ -19,6 +19,7 @@ SURE = 2.0  # standard errors by which two models must differ
 TRIVIAL = 0.01  # a share of the loss that is no real difference, however sure
 PLAIN = 0.25  # a share of the loss that is a real difference, even when a few rows make all of it
 FEWEST_ROWS = 5
+LUCKY = 1.25  # a cross-validated miss this many times the held-out one means an easy draw of rows
 PROMISING = 0.85  # of the loss of guessing: below it, an unsure model may yet prove useful
 
 Finding = Literal[
@@ -115,6 +116,12 @@ def verdict(study: Study, model: Model, found: Assessment, straight: Assessment)
         guessing += (
             " The held-out rows do not bear out the cross-validation, so treat it with care."
         )
+    elif (
+        not target.classes
+        and (validated := target.error(study.losses.means[position])) > LUCKY * unseen
+    ):
+        miss = error_text(float(validated), target)
+        guessing += f" The held-out rows may be easy ones: in cross-validation it misses by {miss}."
     if best.degree == study.degrees[0]:
         tried = "Curves do no better. " * (len(study.degrees) > 1)
         return Verdict(

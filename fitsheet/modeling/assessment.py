@@ -12,6 +12,8 @@ from fitsheet.modeling.training import Run, run_problem
 from fitsheet.modeling.validation import Progress, make_folds, no_progress
 from mlcore.types import Floats, Ints
 
+RARE_SHARE = 0.25  # below this, accuracy says little about the class that is asked after
+
 
 @dataclass(frozen=True, eq=False)
 class Unseen:
@@ -61,6 +63,7 @@ class Assessment:
     rows: int
     source: str
     commonest: str  # the class that guessing picks
+    recall: float | None = None  # of a rare positive class's unseen rows, the share that it finds
 
     @property
     def errors(self) -> tuple[float, float, float]:
@@ -78,5 +81,7 @@ def assess(run: Run, unseen: Unseen | None = None) -> Assessment:
         top = int(np.bincount(trained_on).argmax())
         guess["accuracy"], commonest = float(np.mean(y == top)), target.classes[top]
     train = score_row(target, run.train_scores, trained_on, threshold)
-    found = score_row(target, unseen.scores, y, threshold)
-    return Assessment(train, found, guess, len(y), unseen.source, commonest)
+    scores, recall = score_row(target, unseen.scores, y, threshold), None
+    if len(target.classes) == 2 and trained_on.mean() < RARE_SHARE and y.any():
+        recall = float(target.decide(unseen.scores[y == 1], threshold).mean())
+    return Assessment(train, scores, guess, len(y), unseen.source, commonest, recall)

@@ -45,7 +45,7 @@ LEAST_SLACK, MOST_SLACK = 0.005, 0.05
 FORECAST_ERRORS = 2
 # Among many degrees one wins by luck, by a share of the loss that falls as 1/rows. So each degree
 # is charged this much, over the number of rows.
-LUCK_PER_DEGREE = 3
+LUCK_PER_DEGREE, LUCK_OF_PENALTY = 3, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,9 @@ class Study:
         good = about_as_good(self.losses, means, forecast).reshape(len(self.degrees), -1)
         d = int(good.any(axis=1).argmax())
         row = means.reshape(good.shape)[d]
-        plain = self.lambdas[0] == 0 and good[d, 0] and row[0] <= row.min() * (1 + 2 * LEAST_SLACK)
+        # A penalty costs the standard errors, so it must gain more than the luckiest λ would.
+        luck = 0 if self.problem.target.classes else LUCK_OF_PENALTY / len(self.problem.train)
+        plain = self.lambdas[0] == 0 and row[0] <= row.min() * (1 + 2 * LEAST_SLACK + luck)
         lam = self.lambdas[0 if plain else int(row.argmin())]
         return replace(self.spec, degree=self.degrees[d], lam=lam, solver=None)
 

@@ -15,10 +15,10 @@ from fitsheet.modeling.features import sources
 from fitsheet.modeling.fitting import Fit, fit_exact, scores_on
 from fitsheet.modeling.model import Model, Record
 from fitsheet.modeling.problem import Problem, prepare
-from fitsheet.modeling.ranges import learn_ranges
 from fitsheet.modeling.recording import Recording, descent_fit, history_frame
 from fitsheet.modeling.scoring import headline_error, score_row
 from fitsheet.modeling.spec import Spec, Split
+from fitsheet.modeling.widening import ranges_for
 from fitsheet.notes import Note
 from fitsheet.tables import as_table
 from fitsheet.tables.table import Table
@@ -120,9 +120,7 @@ def _finish(problem: Problem, spec: Spec, fit: Fit, recording: Recording | None 
     status = recording.status if recording else solution.status
     train_scores = fit.X @ theta
     holdout_scores = scores_on(problem, design, theta, problem.holdout)
-    ranges = None
-    if not target.classes and solution.root is not None:
-        ranges = learn_ranges(fit.X, fit.y, train_scores[:, 0], solution.root, spec.lam)
+    ranges = None if target.classes else ranges_for(problem, spec, fit, train_scores)
 
     withheld = _why_withheld(
         spec, status, solution.root is not None and bool(target.classes or ranges)

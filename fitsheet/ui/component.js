@@ -99,13 +99,14 @@ class View {
   get costChart() {
     const { epochs, cuts } = this.film;
     const cost = this.charts[1];
-    const data = cost.data.map((trace, side) => {
-      const [x, y] = [this.costs[side].x, this.costs[side].y].map((all) => all.slice(0, cuts[this.frame]));
-      return { ...trace, x, y };
-    });
     const reached = Math.max(epochs[this.frame], Math.min(20, epochs.at(-1)), 1);
     // A long run does its falling in the first few steps, which an even scale would crush.
-    const xaxis = reached <= LONGEST_EVEN_SCALE
+    const even = reached <= LONGEST_EVEN_SCALE;
+    const data = cost.data.map((trace, side) => {
+      const shown = (all) => all.slice(even ? 0 : 1, cuts[this.frame]); // a log scale has no step 0
+      return { ...trace, x: shown(this.costs[side].x), y: shown(this.costs[side].y) };
+    });
+    const xaxis = even
       ? { ...cost.layout.xaxis, range: [0, reached] }
       : { title: { text: `${this.film.word} (log scale)` }, type: "log", dtick: 1, range: [0, Math.log10(reached)] };
     return { ...cost, data, layout: { ...cost.layout, xaxis } };

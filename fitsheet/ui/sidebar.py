@@ -1,6 +1,7 @@
 """The choices that every page shares: what to predict, from what, scaled and split how."""
 
 from contextlib import suppress
+from typing import Any
 
 import streamlit as st
 
@@ -32,14 +33,7 @@ def sidebar(desk: Desk) -> None:
         if visitor.page != "data":
             label = "Use your own file" if visitor.example else "Change file"
             st.page_link(script("data"), label=label, icon=":material/upload_file:")
-    names = {name: name for name in table.columns}
-    select(
-        "Predict",
-        "target",
-        names,
-        choices.target,
-        lambda name: visitor.set_choices(visitor.choices.predicting(name)),
-    )
+    target_picker(desk, "Predict", "target")
     rows = None
     with suppress(UserError):  # the page itself says what is wrong
         rows = desk.rows
@@ -60,6 +54,14 @@ def sidebar(desk: Desk) -> None:
             _target_settings(desk)
             _split_settings(desk)
             _model_settings(desk, rows)
+
+
+def target_picker(desk: Desk, label: str, key: str, **more: Any) -> None:
+    def changed(name: str) -> None:
+        desk.visitor.set_choices(desk.visitor.choices.predicting(name))
+
+    names = {name: name for name in desk.table.columns}
+    select(label, key, names, desk.choices.target, changed, **more)
 
 
 def input_options(desk: Desk) -> dict[str, Input]:

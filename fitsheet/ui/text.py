@@ -21,8 +21,9 @@ def plain(text: object) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", broken)
 
 
-def headline(answer: str, detail: str = "") -> None:
-    st.html(f'<p class="fs-answer">{escape(answer)} <span>{escape(detail)}</span></p>')
+def headline(answer: str, detail: str = "", large: bool = False) -> None:
+    style = "fs-answer fs-large" if large else "fs-answer"
+    st.html(f'<p class="{style}">{escape(answer)} <span>{escape(detail)}</span></p>')
 
 
 def sentence(text: str) -> None:

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from made_up_frames import INPUTS, houses, xy
@@ -51,3 +52,19 @@ def test_a_line_through_two_rows_has_no_range():
     found = train(frame, Spec("y", ("x",)), [2]).model.predict(frame)
     assert found["prediction"].tolist() == pytest.approx([1, 3, 7])
     assert found[["low", "high"]].isna().all(axis=None)
+
+
+@pytest.mark.parametrize("split", [{"latest": "day"}, {"groups": "shop"}])
+def test_ranges_widen_for_later_dates_and_new_groups(split):
+    """Each shop trades for ten days and has a level of its own, which is no help for the next."""
+    inside = []
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        day, x = np.arange(400), rng.normal(size=400)
+        y = x + rng.normal(0, 2, 40)[day // 10] + rng.normal(size=400)
+        frame = pd.DataFrame({"day": day, "x": x, "shop": pd.Categorical(day // 10), "y": y})
+        run = train(frame, Spec("y", ("x", "shop")), seed=seed, **split)
+        held = frame.iloc[run.problem.holdout]
+        found = run.model.predict(held)
+        inside.append(held["y"].between(found["low"], found["high"]).mean())
+    assert 0.92 < np.mean(inside) < 0.97  # ranges from the training errors alone hold under 60%

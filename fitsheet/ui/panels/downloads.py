@@ -62,7 +62,9 @@ def downloads(desk: Desk, use: InUse) -> None:
         len(CELL_COLUMNS),
     )
     text.sentence(f"Or copy one formula, and put {cells}:")
-    st.code(formula, language=None, wrap_lines=True)
+    st.code(
+        formula, language=None, wrap_lines=True, height=150 if len(formula) > 500 else "content"
+    )
     text.note(
         "It shows #N/A for a blank or unknown input. "
         "It is written for an English-language Excel. In other languages, use the workbook, "

@@ -12,6 +12,7 @@ from fitsheet.explain.units import LOG_LOSS, error_text
 from fitsheet.modeling.checks import descent_outcome
 from fitsheet.modeling.comparing import LAMBDAS
 from fitsheet.modeling.landscape import RATES
+from fitsheet.modeling.model import Model
 from fitsheet.modeling.recording import Recording
 from fitsheet.modeling.spec import Spec
 from fitsheet.modeling.training import Run
@@ -20,7 +21,7 @@ from fitsheet.ui.chart import mount
 from fitsheet.ui.controls import select, setter, slide
 from fitsheet.ui.desk import Desk
 from fitsheet.ui.links import MOST_STEPS
-from fitsheet.words import count, percent
+from fitsheet.words import count
 
 FILM_HEIGHT = 290
 MOST_TERMS_IN_VIEW = 10
@@ -74,7 +75,7 @@ def threshold_slider(desk: Desk) -> None:
             THRESHOLDS,
             desk.choices.threshold,
             setter("threshold"),
-            percent,
+            "{:.0%}".format,
             help=help_text,
         )
 
@@ -183,12 +184,13 @@ def _remedy(desk: Desk, recording: Recording) -> None:
 
 def scores(desk: Desk, run: Run) -> None:
     text.figure_row(figures(run.model, desk.assessment(run)))
-    long = run.model.theta.size > MOST_TERMS_IN_VIEW
-    with (
-        st.expander(f"The equation ({count(run.model.theta.size, 'term')})", type="compact")
-        if long
-        else st.container()
-    ):
-        text.equation(desk.remember("equation", run.model.spec, lambda: equation_lines(run.model)))
-        text.note(equation_key(run.model))
     text.note(LOG_LOSS * bool(run.model.target.classes))
+    equation(desk, run.model)
+
+
+def equation(desk: Desk, model: Model) -> None:
+    label = f"The equation ({count(model.theta.size, 'term')})"
+    long = model.theta.size > MOST_TERMS_IN_VIEW
+    with st.expander(label, type="compact") if long else st.container():
+        text.equation(desk.visitor.remember("equation", model, lambda: equation_lines(model)))
+        text.note(equation_key(model))

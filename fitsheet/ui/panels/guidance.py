@@ -5,12 +5,14 @@ import streamlit as st
 from fitsheet.errors import UserError
 from fitsheet.explain.answers import split_text
 from fitsheet.modeling.opening import first_penalty, first_target
+from fitsheet.modeling.problem import Problem
 from fitsheet.modeling.suggest import Advice
 from fitsheet.modeling.training import Run
 from fitsheet.ui import controls, text
 from fitsheet.ui.desk import Desk
 from fitsheet.ui.session import OPENINGS
 from fitsheet.ui.shell import script
+from fitsheet.ui.sidebar import target_picker
 from fitsheet.words import count, named, number, quoted
 
 
@@ -30,11 +32,16 @@ def _left_out(unused: dict[str, Advice]) -> str:
 
 
 def next_step(desk: Desk) -> None:
-    try:
-        problem = desk.problem
-    except UserError as trouble:
-        text.error(trouble)
-        return
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        if not desk.visitor.example:  # the first target is a guess, and a phone hides the sidebar
+            target_picker(desk, "Column to predict", "first-target", width=190)
+        try:
+            _ready(desk, desk.problem)
+        except UserError as trouble:
+            text.error(trouble)
+
+
+def _ready(desk: Desk, problem: Problem) -> None:
     inputs, advice = problem.inputs, desk.rows.advice
     source = named(inputs) if len(inputs) <= 2 else count(len(inputs), "column")
     left_out = (
@@ -42,17 +49,14 @@ def next_step(desk: Desk) -> None:
         if desk.visitor.example
         else _left_out({n: a for n, a in advice.items() if n not in inputs})
     )
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    with st.container(key="ready"):
         text.headline(
             f"Ready to predict {quoted(problem.target.name)} from {source}.",
             split_text(problem) + left_out,
         )
-        go_button(
-            desk,
-            "Watch it train",
-            "logistic" if problem.target.classes else "linear",
-            primary=False,
-        )
+    with st.container(horizontal=True, width="content"):
+        training = "logistic" if problem.target.classes else "linear"
+        go_button(desk, "Watch it train", training, primary=False)
         go_button(desk, "Find the best fit", "overfitting")
 
 

@@ -1,6 +1,6 @@
 """Using a model: which one it is, a prediction for typed values, and predictions for a file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from fitsheet.charts.diagnostics import push_chart
+from fitsheet.charts.diagnostics import prediction_chart, push_chart
 from fitsheet.explain.answers import record_text
 from fitsheet.explain.predictions import new_rows_score, prediction_text
 from fitsheet.export.example_row import example_row
@@ -22,6 +22,7 @@ from fitsheet.tables import Table, read_table
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.desk import Desk
+from fitsheet.ui.panels.fit import equation
 from fitsheet.ui.panels.overfit import recommended
 from fitsheet.ui.panels.receipt import questions
 from fitsheet.ui.panels.source import PRIVACY, uploader
@@ -56,8 +57,9 @@ def model_in_use(desk: Desk) -> InUse | None:
         run, source = desk.deciding(recommended(desk, study)), "recommended on the Overfitting page"
     else:
         return None
+    accuracy = run.scores["accuracy"]["holdout"] if run.model.target.classes else None
     with controls.toolbar():
-        sentence, model = st.container(), run.model
+        sentence, model = st.container(key="in-use"), run.model
         if len(desk.problem.holdout) and st.toggle(
             "Refit on all rows",
             key="refit",
@@ -66,8 +68,16 @@ def model_in_use(desk: Desk) -> InUse | None:
         ):
             model = desk.remember("refit", run.model.spec, run.refit)
         with sentence:
-            text.sentence(f"Using the model {source}. {record_text(model)}")
+            text.sentence(f"Using the model {source}. {record_text(model, accuracy)}")
     return InUse(model, run)
+
+
+def _typeable(model: Model, name: str, typical: Any) -> Any:
+    """A typical value as its field gives it back."""
+    kind = model.columns[name].kind
+    if kind == "date":
+        return to_dates(np.array([typical]))[0].normalize()
+    return float(typical) if kind == "number" else None if typical == BLANK else typical
 
 
 def _field(model: Model, name: str, typical: Any, key: str) -> Any:
@@ -75,12 +85,14 @@ def _field(model: Model, name: str, typical: Any, key: str) -> Any:
     keep: dict[str, Any] = {"key": key, "persist_state": "session"}
     if column.kind == "category":
         levels = next(c.levels for c in model.design.categories if c.source == name)
-        level = st.selectbox(label, levels, levels.index(typical), **keep)
+        level = st.selectbox(
+            label, levels, levels.index(BLANK if typical is None else typical), **keep
+        )
         return None if level == BLANK else level
     if column.kind == "date":
         day = st.date_input(
             label,
-            to_dates(np.array([typical]))[0].date(),
+            typical.date(),
             date(1700, 1, 1),
             date(2200, 1, 1),
             format="YYYY-MM-DD",
@@ -109,6 +121,7 @@ def type_values(desk: Desk, use: InUse) -> None:
     typical = desk.visitor.remember("typical", model, lambda: example_row(model))
     form, result = st.columns([2, 3], gap="large")
     row, identity = {}, hash((desk.visitor.version, desk.visitor.loaded))
+    typical = {name: _typeable(model, name, value) for name, value in typical.items()}
     with form:
         places = [st.grid(min_column_width=150)] * FIELDS_SHOWN
         if len(names) > FIELDS_SHOWN:
@@ -120,13 +133,21 @@ def type_values(desk: Desk, use: InUse) -> None:
             with place:
                 row[name] = _field(model, name, typical[name], f"value-{identity}-{hash(name)}")
     kinds = {name: "category" for name in names if model.columns[name].kind == "category"}
-    frame = pd.DataFrame([row]).astype(kinds)
+    frame = pd.DataFrame([row, typical]).astype(kinds)
     predicted = model.predict(frame).iloc[0]
     with result:
-        text.headline(*prediction_text(model, predicted))
+        text.headline(*prediction_text(model, predicted), large=True)
         text.note(predicted["note"])
-        height = 70 + 24 * min(max(len(names), 3), 10)
-        charts("pushes", (model, tuple(row.values())), lambda: [push_chart(model, frame)], height)
+        settings, (first, *others) = (model, tuple(row.values())), row.values()
+        if use.run and isinstance(first, float) and not (others or model.target.classes):
+            run = replace(use.run, model=model)
+            charts(
+                "pushes", settings, lambda: [prediction_chart(desk.scene, run, first, predicted)]
+            )
+        else:
+            height = 70 + 24 * min(max(len(names), 3), 10)
+            charts("pushes", settings, lambda: [push_chart(model, frame)], height)
+    equation(desk, model)
 
 
 def predict_file(desk: Desk, use: InUse) -> None:
@@ -178,6 +199,7 @@ def _preview(table: Table, frame: pd.DataFrame, added: int) -> None:
         table,
         shown[[*shown.columns[-added:], *shown.columns[:-added]]],
         "The new rows with their predictions",
+        wide=shown.columns[-1] if shown.iloc[:, -1].any() else None,
     )
 
 

@@ -61,7 +61,10 @@ def choose_table(desk: Desk) -> None:
         text.note(PRIVACY)
     with (
         other,
-        st.popover("Or paste cells", icon=":material/content_paste:"),
+        # A new table makes a new popover, which starts closed.
+        st.popover(
+            "Or paste cells", icon=":material/content_paste:", key=f"paste-{visitor.version}"
+        ),
         st.form("paste", True, border=False),
     ):
         st.text_area(

@@ -27,8 +27,8 @@ def preview_frame(frame: pd.DataFrame) -> pd.DataFrame:
     return head.astype(dict.fromkeys(loose, "string")).rename_axis("Row ")
 
 
-def show_frame(table: Table, frame: pd.DataFrame, alt: str) -> None:
-    formats: dict[str, Any] = {}
+def show_frame(table: Table, frame: pd.DataFrame, alt: str, wide: str | None = None) -> None:
+    formats: dict[str, Any] = {wide: st.column_config.TextColumn(width=480)} if wide else {}
     for name, column in table.columns.items():
         if column.percent and frame[name].dtype.kind == "f":
             formats[name] = st.column_config.NumberColumn(format="percent")

@@ -1,7 +1,6 @@
-"""Reading large files, beside pandas. Run alone with `python -m benchmarks.reading`."""
+"""Reading large files, beside pandas."""
 
 import io
-import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -10,11 +9,11 @@ import pyarrow as pa
 import pyarrow.csv
 import xlsxwriter
 
+from benchmarks.timing import Row, timed
 from fitsheet.tables import read_table
 
 CSV_BYTES = 100_000_000
 SHEET_ROWS = 100_000
-REPEATS = 2
 
 
 def numeric_frame(length: int) -> pd.DataFrame:
@@ -58,26 +57,16 @@ def as_xlsx(frame: pd.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def timed(read: Callable[[io.BytesIO], pd.DataFrame], content: bytes) -> tuple[float, pd.DataFrame]:
-    seconds = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        frame = read(io.BytesIO(content))
-        seconds.append(time.perf_counter() - start)
-    return min(seconds), frame
-
-
 def race(content: bytes, peer: Callable[[io.BytesIO], pd.DataFrame]) -> tuple[float, float]:
-    our_seconds, ours = timed(lambda file: read_table(file).frame, content)
-    peer_seconds, theirs = timed(peer, content)
+    our_seconds, ours = timed(lambda: read_table(io.BytesIO(content)).frame, 4)
+    peer_seconds, theirs = timed(lambda: peer(io.BytesIO(content)), 4)
     pd.testing.assert_frame_equal(
         ours.reset_index(drop=True), theirs.astype(ours.dtypes.to_dict()), rtol=1e-12
     )
     return our_seconds, peer_seconds
 
 
-def rows() -> Iterator[tuple[str, str, float, float]]:
-    """The job, the peer, our seconds and the peer's seconds."""
+def rows() -> Iterator[Row]:
     for what, make in (("numbers", numeric_frame), ("numbers, labels and dates", mixed_frame)):
         length = CSV_BYTES * 10_000 // len(as_csv(make(10_000)))
         seconds = race(as_csv(make(length)), pd.read_csv)
@@ -85,8 +74,3 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
     workbook = as_xlsx(mixed_frame(SHEET_ROWS).astype({"sold": "datetime64[us]"}))
     seconds = race(workbook, lambda file: pd.read_excel(file, engine="openpyxl"))
     yield f"Read a {SHEET_ROWS:,}-row XLSX", "pandas.read_excel (openpyxl)", *seconds
-
-
-if __name__ == "__main__":
-    for job, peer, ours, theirs in rows():
-        print(f"{job}: {ours:.2f} s; {peer}: {theirs:.2f} s; {theirs / ours:.2f}×")

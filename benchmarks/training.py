@@ -1,11 +1,10 @@
 """Training and comparing, beside scikit-learn, glum and statsmodels.
 
-Run alone with `python -m benchmarks.training`. Every peer's answer is checked against ours.
+Every peer's answer is checked against ours.
 """
 
-import time
 import tracemalloc
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,13 +13,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import peers
+from benchmarks.timing import Job, Row, timed
 from fitsheet import Descent, Spec, compare, train
 from fitsheet.modeling.problem import Problem
 from fitsheet.modeling.validation import make_folds
 from mlcore.types import Floats
 
-Row = tuple[str, str, float, float]
-Job = Callable[[], Any]
 # Rows, numeric columns, and columns of twelve categories.
 SHAPES = ((1_000, 8, 0), (100_000, 20, 0), (1_000_000, 20, 0), (100_000, 200, 0), (100_000, 6, 6))
 DEGREES, LAMBDAS = range(1, 13), np.geomspace(1e-3, 1e3, 20)
@@ -52,16 +50,6 @@ def curve(m: int, inputs: int, classes: bool = False) -> pd.DataFrame:
 
 def spec_for(frame: pd.DataFrame) -> Spec:
     return Spec("y", tuple(frame.columns.drop("y")))
-
-
-def timed(job: Job, budget: float = 1.5) -> tuple[float, Any]:
-    """The best time of as many runs as fit in the budget, and the answer."""
-    times: list[float] = []
-    while sum(times) < budget and len(times) < 50:
-        start = time.perf_counter()
-        answer = job()
-        times.append(time.perf_counter() - start)
-    return min(times), answer
 
 
 def race(job: str, ours: Job, rivals: Mapping[str, Job], expected: Floats, within: float) -> Row:
@@ -144,14 +132,13 @@ def descent_rows() -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
-    """(job, the fastest peer, our seconds, the peer's seconds)."""
     yield from train_rows(classes=False)
     yield from train_rows(classes=True)
     yield from compare_rows()
     yield from descent_rows()
 
 
-def memory() -> Iterator[tuple[str, float]]:
+def memory() -> Iterator[tuple[str, str]]:
     """(job, its peak memory over the size of the training rows' model matrix)."""
     for classes in (False, True):
         for shape in SHAPES[1:]:
@@ -162,18 +149,4 @@ def memory() -> Iterator[tuple[str, float]]:
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
             job = f"{'Logistic' if classes else 'Linear'} train, {shape_name(*shape)}"
-            yield job, peak / (8 * len(run.problem.train) * len(run.model.theta))
-
-
-def main() -> None:
-    print("| Job | Fastest peer | Fitsheet | Peer | Ratio |\n|---|---|---|---|---|")
-    for job, peer, ours, theirs in rows():
-        times = f"{ours * 1e3:,.1f} ms | {theirs * 1e3:,.1f} ms"
-        print(f"| {job} | {peer} | {times} | {theirs / ours:,.1f}× |", flush=True)
-    print("\n| Job | Peak memory / model matrix |\n|---|---|")
-    for job, ratio in memory():
-        print(f"| {job} | {ratio:.1f}× |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+            yield job, f"{peak / (8 * len(run.problem.train) * len(run.model.theta)):.1f}×"

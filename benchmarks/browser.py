@@ -1,0 +1,106 @@
+"""What a visitor feels, in Chromium: a control's answer, and the pace of live training."""
+
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+
+from playwright.sync_api import Page
+
+from benchmarks.driver import ROOT, chromium, click, go, serve, settle, slider, upload, visit
+from benchmarks.reading import as_csv
+from benchmarks.timing import Row
+from benchmarks.training import curve
+
+MOVES = 9
+PLAIN_CHARTS = (sys.executable, "-m", "benchmarks.plain_charts", "run", str(ROOT / "app.py"))
+# The job, its address and its slider. Descent is kept short, so that a redraw has a clear end.
+CONTROLS = (
+    ("Degree, Polynomial page", "polynomial?example=cars&epochs=100", "Bendiness"),
+    ("Threshold, Logistic page", "logistic?example=cancer&epochs=100", "Threshold"),
+    ("Penalty, Overfitting page", "overfitting?example=cars", "Penalty"),
+)
+FILMS = {
+    "A curve": "polynomial?example=cars",
+    "A curved border": "logistic?example=border&degree=3",
+    "Three classes": "logistic?example=penguins",
+}
+_STOPWATCH = """() => {
+    window.watch = {};
+    addEventListener('keydown', () => { watch.start = performance.now() }, true);
+    new MutationObserver((changes) => {
+        if (changes.some((change) => change.target.closest?.('.js-plotly-plot')))
+            requestAnimationFrame(() => { watch.end = performance.now() });
+    }).observe(document.body, { subtree: true, childList: true, attributes: true });
+}"""
+_PAINTS_A_SECOND = """async () => {
+    const film = document.querySelector('.fs-charts[data-epoch]');
+    [...film.querySelectorAll('button')].find((button) => button.textContent === 'Restart').click();
+    let paints = 0, epoch = '0';
+    const start = performance.now();
+    while (film.dataset.state === 'playing') {
+        await new Promise(requestAnimationFrame);
+        paints += film.dataset.epoch !== epoch;
+        epoch = film.dataset.epoch;
+    }
+    return (1000 * paints) / (performance.now() - start);
+}"""
+
+
+def redraw_seconds(page: Page, label: str) -> float:
+    """From a key press on the slider to the last chart's paint: the median, after a move each way."""
+    page.evaluate(_STOPWATCH)
+    times = []
+    for move in range(MOVES + 2):
+        slider(page, label).press("ArrowLeft" if move % 2 else "ArrowRight")
+        page.wait_for_function("watch.end > watch.start && performance.now() > watch.end + 700")
+        times.append(settle(page).evaluate("watch.end - watch.start") / 1000)
+    return float(statistics.median(times[2:]))
+
+
+def rows() -> Iterator[Row]:
+    with serve() as ours, serve(command=PLAIN_CHARTS) as theirs, chromium() as browser:
+        for job, address, label in CONTROLS:
+            seconds = []
+            for server in (ours, theirs):
+                page = visit(
+                    browser, f"{server.url}/{address}", 1366, 1400, reduced_motion="reduce"
+                )
+                page.wait_for_selector(".js-plotly-plot")
+                seconds.append(redraw_seconds(page, label))
+                page.context.close()
+            yield job, "st.plotly_chart", seconds[0], seconds[1]
+
+
+def frame_rates() -> Iterator[tuple[str, str]]:
+    with serve() as server, chromium() as browser:
+        for job, address in FILMS.items():
+            page = visit(browser, f"{server.url}/{address}")
+            page.wait_for_selector("[data-state=ended]")
+            yield job, f"{page.evaluate(_PAINTS_A_SECOND):.0f}"
+            page.context.close()
+
+
+def by_size() -> Iterator[tuple[str, ...]]:
+    """The same steps on a small table and a large one."""
+    with serve() as server, chromium() as browser:
+        for classes, title, label in (
+            (False, "Polynomial", "Bendiness"),
+            (True, "Logistic", "Threshold"),
+        ):
+            waits, redraws = [], []
+            for length in (500, 500_000):
+                content = as_csv(curve(length, 2, classes).round(4))
+                page = visit(browser, server.url, 1366, 1400, reduced_motion="reduce")
+                start = time.perf_counter()
+                click(upload(page, "table.csv", content), "Find the best fit")
+                waits.append(time.perf_counter() - start)
+                go(page, title).wait_for_selector("[data-state=ended]")
+                redraws.append(redraw_seconds(page, label))
+                page.context.close()
+            kind = "classes" if classes else "a number"
+            for job, (small, large) in (
+                (f"Upload to verdict, {kind}", waits),
+                (f"{label} moved", redraws),
+            ):
+                yield job, f"{small:.2f} s", f"{large:.2f} s", f"{large / small:.1f}×"

@@ -90,16 +90,23 @@ def solve(factor: Floats, lam: float) -> Solution:
     return Solution(theta, "converged", redundant, root)
 
 
-def ridge_path(factor: Floats, width: int, lambdas: Floats) -> Floats:
-    """Theta for the first `width` columns, one column for each λ, all from one SVD.
+def ridge_path(
+    factor: Floats, width: int, lambdas: Floats, condition: float = SAFE_CONDITION
+) -> Floats:
+    """Theta for the first `width` columns, one column for each λ, all from one decomposition.
 
-    The columns must be of like size: the SVD resolves weak directions only beside the strongest.
+    The columns must be of like size: weak directions are resolved only beside the strongest.
     """
-    left, strengths, right = np.linalg.svd(factor[1:width, 1:width])
-    rank = np.count_nonzero(strengths > RANK_TOLERANCE * strengths.max(initial=abs(factor[0, 0])))
-    strong = strengths[:rank, None]
-    shrunk = strong / (strong**2 + lambdas) * (factor[1:width, -1] @ left[:, :rank])[:, None]
+    R, target, ones = factor[1:width, 1:width], factor[1:width, -1], abs(factor[0, 0])
+    squares, directions = np.linalg.eigh(R.T @ R)
+    if squares.min(initial=np.inf) * condition > squares.max(initial=ones**2):
+        pulls = target @ R @ directions
+    else:  # the SVD takes twice as long, and loses half as many digits
+        left, strengths, right = np.linalg.svd(R)
+        seen = strengths > RANK_TOLERANCE * strengths.max(initial=ones)
+        squares, directions = strengths[seen] ** 2, right[seen].T
+        pulls = (strengths * (target @ left))[seen]
     thetas = np.empty((width, len(lambdas)))
-    thetas[1:] = right[:rank].T @ shrunk
+    thetas[1:] = directions @ (pulls[:, None] / (squares[:, None] + lambdas))
     thetas[0] = (factor[0, -1] - factor[0, 1:width] @ thetas[1:]) / factor[0, 0]
     return thetas

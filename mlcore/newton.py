@@ -67,7 +67,7 @@ def _minimise(
     H is dear, so H⁻¹ is only corrected from step to step, while the gains keep shrinking at a pace
     that pays. The more weights there are, the dearer it is and the slower that pace may be.
     """
-    unpenalised, pace = not objective.penalties.any(), 1.2 + 150 / theta.size
+    unpenalised, pace = not objective.penalised, 1.2 + 150 / theta.size
     scores, due, hessians, flat_steps = objective.X @ theta, np.inf, 0, 0
     gradient, cost = objective.gradient(theta, scores).ravel(), None
     while hessians < MOST_HESSIANS:

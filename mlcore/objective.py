@@ -26,6 +26,10 @@ class Objective:
         penalties[1:, 0] = self.lam / self.m
         return penalties
 
+    @cached_property
+    def penalised(self) -> bool:
+        return bool(self.penalties.any())
+
     def zeros(self) -> Floats:
         return np.zeros((self.X.shape[1], self.family.outputs))
 
@@ -33,7 +37,7 @@ class Objective:
         return float(self.family.loss(scores, self.y).sum()) / self.m
 
     def penalty(self, theta: Floats) -> float:
-        return float(np.vdot(self.penalties * theta, theta)) / 2
+        return float(np.vdot(self.penalties * theta, theta)) / 2 if self.penalised else 0.0
 
     def cost(self, theta: Floats) -> float:
         return self.loss(self.X @ theta) + self.penalty(theta)
@@ -47,7 +51,8 @@ class Objective:
         return self.cost(theta)
 
     def gradient(self, theta: Floats, scores: Floats) -> Floats:
-        return self.X.T @ self.family.error(scores, self.y) / self.m + self.penalties * theta
+        slope = self.X.T @ self.family.error(scores, self.y) / self.m
+        return slope + self.penalties * theta if self.penalised else slope
 
     def batch_gradient(self, theta: Floats, rows: Ints) -> Floats:
         """The gradient as a few rows estimate it. λ is still divided by the whole m."""

@@ -1,5 +1,6 @@
 """All that is learned from training rows, and the only way from rows to a model's numbers."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -82,8 +83,8 @@ class Design:
         return 1 + len(self.numeric) + sum(len(c.levels) - 1 for c in self.categories)
 
     def width(self, degree: int | None = None) -> int:
-        kept = self.powers if degree is None else [t for t in self.powers if len(t) <= degree]
-        return self.first_power + len(kept)
+        kept = len(self.powers) if degree is None else bisect_right(self.powers, degree, key=len)
+        return self.first_power + kept
 
     @cached_property
     def term_inputs(self) -> list[tuple[Input, ...]]:

@@ -165,7 +165,7 @@ def fit_grid(
     for d, degree in enumerate(degrees):
         width = design.width(degree)
         if factor is not None:
-            thetas[:width, d, :, 0] = ridge_path(factor, width, grid)
+            thetas[:width, d, :, 0] = ridge_path(factor, width, grid, SCORING_CONDITION)
         else:
             path = newton_path(
                 target.family, X[:, :width], y, lambdas[::-1], False, SCORING_PRECISION

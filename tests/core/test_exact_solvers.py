@@ -40,9 +40,10 @@ def test_the_small_factor_keeps_every_squared_error(closeness, monkeypatch):
     assert some == pytest.approx(np.linalg.lstsq(cost.X[:, [0, 3]], cost.y)[0])
 
 
-def test_one_svd_gives_every_penalty_for_leading_columns():
+@pytest.mark.parametrize("condition", [1e7, 1], ids=["eigenvectors", "svd"])
+def test_one_decomposition_gives_every_penalty_for_leading_columns(condition):
     cost, lambdas = objective(0, n=5), np.array([0, 0.5, 200])
-    thetas = ridge_path(reduce(cost.X, cost.y), 4, lambdas)
+    thetas = ridge_path(reduce(cost.X, cost.y), 4, lambdas, condition)
     for theta, lam in zip(thetas.T, lambdas, strict=True):
         ridge = Ridge(lam).fit(cost.X[:, 1:4], cost.y)
         assert theta == pytest.approx([ridge.intercept_, *ridge.coef_])

@@ -3,16 +3,16 @@
 import statistics
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
 from benchmarks.driver import ROOT, chromium, click, go, serve, settle, slider, upload, visit
 from benchmarks.reading import as_csv
 from benchmarks.timing import Row
 from benchmarks.training import curve
 
-MOVES = 9
+MOVES = 15
 PLAIN_CHARTS = (sys.executable, "-m", "benchmarks.plain_charts", "run", str(ROOT / "app.py"))
 # The job, its address and its slider. Descent is kept short, so that a redraw has a clear end.
 CONTROLS = (
@@ -47,29 +47,36 @@ _PAINTS_A_SECOND = """async () => {
 }"""
 
 
-def redraw_seconds(page: Page, label: str) -> float:
-    """From a key press on the slider to the last chart's paint: the median, after a move each way."""
-    page.evaluate(_STOPWATCH)
-    times = []
+def redraw_seconds(pages: Sequence[Page], label: str) -> list[float]:
+    """From a key press on the slider to the last chart's paint: the median, after a move each way.
+
+    The pages take turns, so that a slow spell of the machine falls on them alike.
+    """
+    times: list[list[float]] = [[] for _ in pages]
     for move in range(MOVES + 2):
-        slider(page, label).press("ArrowLeft" if move % 2 else "ArrowRight")
-        page.wait_for_function("watch.end > watch.start && performance.now() > watch.end + 700")
-        times.append(settle(page).evaluate("watch.end - watch.start") / 1000)
-    return float(statistics.median(times[2:]))
+        for page, own in zip(pages, times, strict=True):
+            if not move:
+                page.evaluate(_STOPWATCH)
+            slider(page, label).press("ArrowLeft" if move % 2 else "ArrowRight")
+            page.wait_for_function("watch.end > watch.start && performance.now() > watch.end + 700")
+            own.append(settle(page).evaluate("watch.end - watch.start") / 1000)
+    for page in pages:
+        page.context.close()
+    return [statistics.median(own[2:]) for own in times]
+
+
+def visit_still(browser: Browser, url: str) -> Page:
+    """Tall enough to show every chart, and with descent's film skipped to its end."""
+    return visit(browser, url, 1366, 1400, reduced_motion="reduce")
 
 
 def rows() -> Iterator[Row]:
     with serve() as ours, serve(command=PLAIN_CHARTS) as theirs, chromium() as browser:
         for job, address, label in CONTROLS:
-            seconds = []
-            for server in (ours, theirs):
-                page = visit(
-                    browser, f"{server.url}/{address}", 1366, 1400, reduced_motion="reduce"
-                )
-                page.wait_for_selector(".js-plotly-plot")
-                seconds.append(redraw_seconds(page, label))
-                page.context.close()
-            yield job, "st.plotly_chart", seconds[0], seconds[1]
+            pages = [visit_still(browser, f"{server.url}/{address}") for server in (ours, theirs)]
+            pages[1].wait_for_selector(".js-plotly-plot")
+            our_seconds, their_seconds = redraw_seconds(pages, label)
+            yield job, "st.plotly_chart", our_seconds, their_seconds
 
 
 def frame_rates() -> Iterator[tuple[str, str]]:
@@ -88,19 +95,18 @@ def by_size() -> Iterator[tuple[str, ...]]:
             (False, "Polynomial", "Bendiness"),
             (True, "Logistic", "Threshold"),
         ):
-            waits, redraws = [], []
+            waits, pages = [], []
             for length in (500, 500_000):
                 content = as_csv(curve(length, 2, classes).round(4))
-                page = visit(browser, server.url, 1366, 1400, reduced_motion="reduce")
+                page = visit_still(browser, server.url)
                 start = time.perf_counter()
                 click(upload(page, "table.csv", content), "Find the best fit")
                 waits.append(time.perf_counter() - start)
                 go(page, title).wait_for_selector("[data-state=ended]")
-                redraws.append(redraw_seconds(page, label))
-                page.context.close()
+                pages.append(page)
             kind = "classes" if classes else "a number"
             for job, (small, large) in (
                 (f"Upload to verdict, {kind}", waits),
-                (f"{label} moved", redraws),
+                (f"{label} moved", redraw_seconds(pages, label)),
             ):
                 yield job, f"{small:.2f} s", f"{large:.2f} s", f"{large / small:.1f}×"

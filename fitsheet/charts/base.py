@@ -19,7 +19,6 @@ SERIES = (
 )  # fmt: skip
 SERIES_NAMES = ("Violet", "gold", "blue", "red", "green")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
-TRAIN_MARKER = {"color": TRAIN, "symbol": "circle", "size": 6, "opacity": 0.65}
 UNSEEN_MARKER = {"color": UNSEEN, "symbol": "diamond-open", "size": 7, "line": {"width": 1.6}}
 LONGEST_LABEL = 38
 
@@ -44,6 +43,10 @@ def literal(text: object, most: int = LONGEST_LABEL) -> str:
 def tint(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity:.3g})"
+
+
+# A see-through colour, since `opacity` has the browser blend each point on a layer of its own.
+TRAIN_MARKER = {"color": tint(TRAIN, 0.65), "symbol": "circle", "size": 6}
 
 
 def axis(title: object, **settings: Any) -> dict[str, Any]:
@@ -85,7 +88,7 @@ def points(x: Any, y: Any, name: str, marker: dict[str, Any], rows: Any = None) 
 
 
 def training_line(x: Any, y: Any, markers: bool = True) -> Trace:
-    style = {"mode": "lines+markers", "marker": TRAIN_MARKER | {"opacity": 1}} if markers else {}
+    style = {"mode": "lines+markers", "marker": TRAIN_MARKER | {"color": TRAIN}} if markers else {}
     return line(x, y, "Training", TRAIN) | style
 
 

@@ -27,28 +27,36 @@ function child(parent, tag, className) {
   return element;
 }
 
-function drawCharts(row, charts, height) {
-  while (row.children.length > charts.length) {
+function makeFigures(row, count) {
+  while (row.children.length > count) {
     Plotly.purge(row.lastChild.children[1]);
     row.lastChild.remove();
   }
-  while (row.children.length < charts.length) {
+  while (row.children.length < count) {
     const figure = child(row, "figure", "fs-figure");
     child(figure, "div", "fs-title");
     child(figure, "div", "fs-plot").setAttribute("role", "img");
     child(figure, "figcaption", "fs-caption");
   }
-  return Promise.all(charts.map((chart, position) => drawChart(row.children[position], chart, height)));
+  return row.children;
+}
+
+function drawCharts(row, charts, height) {
+  const figures = makeFigures(row, charts.length);
+  return Promise.all(charts.map((chart, position) => drawChart(figures[position], chart, height)));
 }
 
 function drawChart(figure, chart, height) {
   const [title, plot, caption] = figure.children;
+  const frame = { template: template(figure), height, width: plot.clientWidth || undefined };
+  const look = JSON.stringify([chart, frame]);
+  if (look === figure.look) return; // a control often changes only one chart of a row
+  figure.look = look;
   title.textContent = chart.title;
   caption.textContent = chart.caption;
   plot.setAttribute("aria-label", chart.alt);
   plot.style.height = `${height}px`;
   // Dragging scrolls the page, as a finger expects; only the bowl is there to be turned.
   const layout = { dragmode: chart.layout.scene ? "turntable" : false, ...structuredClone(chart.layout) };
-  Object.assign(layout, { template: template(figure), height, width: plot.clientWidth || undefined });
-  return Plotly.react(plot, chart.data, layout, { displayModeBar: false });
+  return Plotly.react(plot, structuredClone(chart.data), { ...layout, ...frame }, { displayModeBar: false });
 }

@@ -167,7 +167,7 @@ class Scene:
             [stop, base.tint(class_colour(int(lean > 0)), 0.28 * abs(lean))]
             for stop, lean in zip(stops.tolist(), leans.tolist(), strict=True)
         ]
-        limits = {"zmin": -SHADED_SCORES, "zmax": SHADED_SCORES, "zsmooth": "best"}
+        limits = {"zmin": -SHADED_SCORES, "zmax": SHADED_SCORES, "zsmooth": "fast"}
         return [self._surface(layers[0], "heatmap") | limits | {"colorscale": scale}]
 
     def chart(self, run: Run, name: str = "Exact fit", with_band: bool = True) -> Chart:
@@ -245,12 +245,9 @@ class Scene:
         for side, rows in enumerate(self.sides):
             for k, name in enumerate(self.target.classes):
                 own = rows[problem.y[rows] == k]
-                marker = {
-                    "symbol": CLASS_SYMBOLS[k % len(CLASS_SYMBOLS)],
-                    "size": 6,
-                    "opacity": 0.75,
-                }
-                marker = (held_out if side else marker) | {"color": class_colour(k)}
+                filled = base.TRAIN_MARKER | {"symbol": CLASS_SYMBOLS[k % len(CLASS_SYMBOLS)]}
+                colour = class_colour(k) if side else base.tint(class_colour(k), 0.75)
+                marker = (held_out if side else filled) | {"color": colour}
                 label = "" if side or k >= len(SERIES) else literal(name, 20)
                 numbers = problem.table.frame.index[own]
                 traces.append(

@@ -50,7 +50,7 @@ class View {
   draw() {
     this.width = this.row.clientWidth;
     if (!this.film) return drawCharts(this.row, this.charts, this.height);
-    drawCharts(this.row, [this.charts[0], this.costChart], this.height);
+    drawChart(makeFigures(this.row, 2)[0], this.charts[0], this.height);
     return this.paint();
   }
 

@@ -33,7 +33,7 @@ class Visitor:
             open_timeout=PATIENCE,
             ping_interval=None,
         )
-        self.page, self.session_id = "", ""
+        self.page, self.page_hash, self.session_id = "", "", ""
         self.elements: list[Any] = []
         self.ticking: Any = None  # a fragment that asks to be run again, while descent goes on
 
@@ -50,16 +50,19 @@ class Visitor:
     def run(self, widget: WidgetState | None = None, fragment: str = "") -> None:
         ask = BackMsg()
         ask.rerun_script.page_name, ask.rerun_script.fragment_id = self.page, fragment
+        ask.rerun_script.page_script_hash = self.page_hash
         ask.rerun_script.widget_states.widgets.extend([widget] if widget else [])
         self.socket.send(ask.SerializeToString())
         while True:
             message = self._receive()
             kind = message.WhichOneof("type")
-            if kind == "new_session" and not message.new_session.fragment_ids_this_run:
+            if kind == "new_session" and not message.metadata.run.fragment_ids:
                 self.session_id = message.new_session.initialize.session_id
                 self.elements, self.ticking = [], None
             elif kind == "delta" and message.delta.HasField("new_element"):
                 self.elements.append(message.delta.new_element)
+            elif kind == "navigation":
+                self.page_hash = message.navigation.page_script_hash
             elif kind == "auto_rerun":
                 self.ticking = message.auto_rerun
             elif (
@@ -79,7 +82,7 @@ class Visitor:
         return " ".join(html.body for html in self.all("html"))
 
     def go(self, page: str) -> None:
-        self.page = page
+        self.page, self.page_hash = page, ""
         self.run()
 
     def slide(self, label: str, value: str) -> None:

@@ -73,7 +73,10 @@ def _minimise(
     while hessians < MOST_HESSIANS:
         fresh = inverse is None or not 0 < gradient @ inverse @ gradient < due
         if inverse is None or fresh:
-            inverse, hessians = np.linalg.inv(_curvature(objective, scores)), hessians + 1
+            try:
+                inverse, hessians = np.linalg.inv(_curvature(objective, scores)), hessians + 1
+            except np.linalg.LinAlgError:  # chances have rounded to 0 or 1, so nothing bends
+                return theta, None, "separated" if unpenalised else "unfinished"
         step = (inverse @ gradient).reshape(theta.shape)
         gain, shift = float(gradient @ step.ravel()), objective.X @ step
         reach = max(shift.max(), -shift.min())

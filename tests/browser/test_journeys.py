@@ -54,7 +54,7 @@ def test_from_a_cold_deep_link_through_an_upload_to_predictions(browser, tmp_pat
         click(click(page, "Use this model"), "Predict a file", "tab")
         new = shop(20, seed=9)
         upload(page, "new.csv", csv(new.drop(columns="sales")))
-        predicted = pd.read_excel(download(page, "Download for Excel"))
+        predicted = pd.read_excel(download(page, "Download for Excel"), engine="openpyxl")
         assert np.abs(predicted["predicted sales"] - new["sales"]).mean() < 4  # the noise is 3
         assert urlparse(page.url).query == ""
         assert hosts - {None} == {"127.0.0.1"}

@@ -22,7 +22,7 @@ def test_the_curve_band_scores_and_coefficients_are_those_of_statsmodels():
     visitor = Visitor().upload(frame).go("polynomial").open("polynomial-tabs", "Coefficients")
     chart = visitor.figures[0]["charts"][0]
     curve = trace(chart, "Exact fit")
-    expected = referee.get_prediction({"spend": curve["x"]}).summary_frame()
+    expected = referee.get_prediction(pd.DataFrame({"spend": curve["x"]})).summary_frame()
     np.testing.assert_allclose(curve["y"], expected["mean"])
     np.testing.assert_allclose(
         chart["data"][0]["y"], np.r_[expected["mean_ci_upper"], expected["mean_ci_lower"][::-1]]
@@ -88,7 +88,9 @@ def test_the_sigmoid_accuracy_and_odds_ratio_are_those_of_statsmodels():
         .open("logistic-tabs", "What matters")
     )
     curve = trace(visitor.figures[0]["charts"][0], "Exact fit")
-    np.testing.assert_allclose(curve["y"], referee.predict({"spend": curve["x"]}), atol=1e-7)
+    np.testing.assert_allclose(
+        curve["y"], referee.predict(pd.DataFrame({"spend": curve["x"]})), atol=1e-7
+    )
     right = metrics.accuracy_score(held["y"], referee.predict(held) >= 0.3)
     assert f"right for {right:.0%} of rows" in visitor.text
     assert f"log loss {metrics.log_loss(held['y'], referee.predict(held)):.2f}" in visitor.text
@@ -107,7 +109,7 @@ def test_a_typed_prediction_and_its_range_are_those_of_statsmodels():
     expected = (
         smf.ols("y ~ spend + region", training)
         .fit()
-        .get_prediction({"spend": [7], "region": ["west"]})
+        .get_prediction(pd.DataFrame({"spend": [7], "region": ["west"]}))
     )
     low, high = expected.conf_int(obs=True)[0]
     assert (

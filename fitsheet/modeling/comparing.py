@@ -103,6 +103,8 @@ class Study:
         """Whether the recommended model's gain over guessing is more than luck would give."""
         best = self.position(self.best.degree, self.best.lam)
         gain, error = (figures[-1] for figures in self.losses.excess_over(best))
+        if gain <= 0:
+            return False
         bundles, left = len(self.losses.sizes), self.losses.means[best] / self.losses.means[-1]
         # A handful of rows has a wide standard error, so a near-perfect fit counts as well: by luck,
         # a line leaves no more than this share of the loss with a chance near left^((rows − 2)/2).

@@ -1,6 +1,7 @@
 """What the pages draw and print, against statsmodels and scikit-learn on the same rows."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from sklearn import metrics

@@ -45,7 +45,7 @@ class Recording:
 
     def advance(self, seconds: float = math.inf) -> "Recording":
         """Take steps for about this long, and at least one."""
-        with self._turn:
+        with self._turn, np.errstate(over="ignore", invalid="ignore"):  # a wild held-out row
             self._step_until(time.perf_counter() + seconds)
         return self
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fitsheet.errors import UserError
 from fitsheet.modeling.checks import check_fit
 from fitsheet.modeling.coefficients import OVERFLOW, plain_errors, plain_overflows
 from fitsheet.modeling.features import sources
@@ -24,6 +25,7 @@ from fitsheet.tables import as_table
 from fitsheet.tables.table import Table
 from mlcore.types import Floats, Mask, Status
 
+LARGEST_SCORE = 1e150  # its square is still a number
 _SCORE_ROWS = pd.Index(["train", "holdout"])
 
 
@@ -120,6 +122,7 @@ def _finish(problem: Problem, spec: Spec, fit: Fit, recording: Recording | None 
     status = recording.status if recording else solution.status
     train_scores = fit.X @ theta
     holdout_scores = scores_on(problem, design, theta, problem.holdout)
+    _require_scorable(problem, holdout_scores)
     ranges = None if target.classes else ranges_for(problem, spec, fit, train_scores)
 
     withheld = _why_withheld(
@@ -143,6 +146,14 @@ def _finish(problem: Problem, spec: Spec, fit: Fit, recording: Recording | None 
         ranges,
     )
     return Run(model, problem, train_scores, holdout_scores, solution.redundant, recording)
+
+
+def _require_scorable(problem: Problem, scores: Floats) -> None:
+    if len(wild := problem.holdout[~(np.abs(scores) < LARGEST_SCORE).all(axis=1)]):
+        raise UserError(
+            f"The miss on {problem.row_numbers(wild)} is too large to calculate with. "
+            "Correct the inputs there, or leave that out."
+        )
 
 
 def _why_withheld(spec: Spec, status: Status, measurable: bool) -> str:

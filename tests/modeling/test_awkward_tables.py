@@ -92,6 +92,13 @@ def test_numbers_are_numbers_in_any_dtype(dtype):
     assert list(estimates(train(typed, Spec("y"), 0)).values()) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("solver", [None, Descent(epochs=9)])
+def test_a_held_out_miss_beyond_any_number_is_refused_by_its_row(solver):
+    frame = xy([1, 2, 3, 1e99], [1e98, 3e98, 4e98, 1e98])
+    with pytest.raises(UserError, match="row 3 is too large"):
+        train(frame, Spec("y", ("x",), solver=solver), holdout=[3])
+
+
 def test_coefficients_beyond_any_number_are_refused_while_predictions_hold():
     frame = houses().eval("age = age * 1e-40")
     run = train(frame, Spec("y", ("age",), 10))

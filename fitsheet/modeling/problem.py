@@ -57,10 +57,6 @@ class Problem:
     def inputs(self) -> tuple[Input, ...]:
         return tuple(self.values)
 
-    def with_inputs(self, inputs: tuple[Input, ...]) -> "Problem":
-        """Some of the inputs, on the very same rows."""
-        return replace(self, values={item: self.values[item] for item in inputs})
-
     def row_numbers(self, rows: Ints | Mask) -> str:
         found = self.table.frame.index[rows]
         shown = [*found[:5], *[""] * max(len(found) - 5, 0)]

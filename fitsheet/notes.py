@@ -1,11 +1,12 @@
 """What Fitsheet tells the user about a file or a fit."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
 # "info" is for the record, "warning" needs a decision, and "question" offers answers.
 Level = Literal["info", "warning", "question"]
-Remedy = Literal["penalty", "count copies once", "leave out suspects"]
+Remedy = Literal["penalty", "count copies once", "leave out suspects", "leave out rows"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Note:
     level: Level = "info"
     answers: tuple[Answer, ...] = ()  # for a question; the first is the reading taken
     remedy: Remedy | None = None  # for a warning that one click can settle
+    rows: tuple[Hashable, ...] = ()  # the labels of the rows that "leave out rows" means
 
     def __str__(self) -> str:
         return self.text

@@ -33,10 +33,15 @@ def count(amount: int, noun: str, plural: str = "") -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
 
 
+def shortened(text: str, most: int) -> str:
+    """Cut in the middle: long names, such as a survey's questions, often differ only at the end."""
+    end = 2 * most // 5
+    return text if len(text) <= most else f"{text[: most - end - 1]}…{text[-end:]}"
+
+
 def quoted(text: object) -> str:
     """The user's own text, marked off from ours and cut to a length that a sentence can carry."""
-    whole = str(text)
-    return f"“{whole if len(whole) <= 60 else whole[:59] + '…'}”"
+    return f"“{shortened(str(text), 60)}”"
 
 
 def listed(items: Iterable[object], most: int = 5) -> str:

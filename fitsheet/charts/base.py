@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fitsheet.words import shortened
+
 Trace = dict[str, Any]
 
 # Mid-tones, each with at least 3:1 contrast on both the light and the dark page.
@@ -34,9 +36,7 @@ class Chart:
 
 def literal(text: object, most: int = LONGEST_LABEL) -> str:
     """Plotly reads HTML in labels and %{…} in templates; entities show as the plain characters."""
-    whole = " ".join(str(text).split())
-    if len(whole) > most:  # cut in the middle: long names often differ only at the end
-        whole = f"{whole[: most - most // 3 - 1]}…{whole[-(most // 3) :]}"
+    whole = shortened(" ".join(str(text).split()), most)
     return html.escape(whole, quote=False).replace("%{", "&#37;{")
 
 
@@ -51,6 +51,10 @@ TRAIN_MARKER = {"color": tint(TRAIN, 0.65), "symbol": "circle", "size": 6}
 
 def axis(title: object, **settings: Any) -> dict[str, Any]:
     return {"title": {"text": literal(title)}, **settings}
+
+
+def units(percent: bool) -> dict[str, Any]:
+    return {"tickformat": ".4~%", "hoverformat": ".4~%"} if percent else {}
 
 
 def named_ticks(

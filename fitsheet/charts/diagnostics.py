@@ -37,11 +37,15 @@ def error_charts(run: Run) -> list[Chart]:
             misses.append(base.points(predicted, actual - predicted, label, marker, numbers))
     span = base.padded(np.concatenate([trace["y"] for trace in against]))
     caption = base.thinned_caption(sum(len(trace["y"]) for trace in against), total)
-    across = base.axis(f"Predicted {name}")
+    units = base.units(problem.target.column.percent)
+    across = base.axis(f"Predicted {name}", **units)
     return [
         Chart(
             [*against, base.line(span, span, "Perfect", base.MUTED, "dot", 1.5)],
-            {"xaxis": across | {"range": span}, "yaxis": base.axis(f"Actual {name}", range=span)},
+            {
+                "xaxis": across | {"range": span},
+                "yaxis": base.axis(f"Actual {name}", range=span, **units),
+            },
             f"Actual against predicted {quoted(name)}; points on the diagonal are predicted exactly.",
             "Predicted against actual",
             caption,
@@ -50,7 +54,7 @@ def error_charts(run: Run) -> list[Chart]:
             misses,
             {
                 "xaxis": across,
-                "yaxis": base.axis("Actual − predicted"),
+                "yaxis": base.axis("Actual − predicted", **units),
                 "shapes": [base.level(0, "")],
             },
             f"Each row's miss against its predicted {quoted(name)}.",
@@ -85,8 +89,6 @@ def push_chart(model: Model, rows: pd.DataFrame) -> Chart:
     # On an axis as wide as the model's own noise, a push that is trivial looks it.
     noise = model.ranges.noise if model.ranges else 1.0
     chart = _bars(pushes, f"Change in {_effect_scale(model)}", title, noise or 1e-9)
-    if rows.iloc[0].equals(rows.iloc[1]):
-        return replace(chart, caption="These are the typical values. Change one to see its push.")
     key = " A push of +0.7 doubles the odds, and −0.7 halves them." * bool(classes)
     return replace(chart, caption=(chart.caption + key).strip())
 

@@ -48,8 +48,9 @@ def make_axis(probe: Probe, name: str, rows: Ints, size: int) -> Axis:
     span = base.padded(drawn, 0.03)
     low, high = span if size < CURVE_POINTS else (np.nanmin(drawn), np.nanmax(drawn))
     grid = np.linspace(low, high, size)
-    if probe.problem.table.columns[name].kind != "date":
-        return Axis(name, Numbers(grid), grid, values.array, base.axis(name, range=span))
+    if (column := probe.problem.table.columns[name]).kind != "date":
+        layout = base.axis(name, range=span, **base.units(column.percent))
+        return Axis(name, Numbers(grid), grid, values.array, layout)
     start = to_dates(np.zeros(1))[0].timestamp() * 1000  # a date axis counts milliseconds from 1970
     at, rows_at, ends = (
         start + np.asarray(days) * 86_400_000 for days in (grid, values.array, span)
@@ -225,7 +226,10 @@ class Scene:
         # A wild fit throws its adjusted points as far as its curve: keep to the data's own span.
         actual = base.padded(problem.y[np.concatenate(self.sides)], 0.3)
         span = [max(span[0], actual[0]), min(span[1], actual[1])]
-        return traces, base.axis(self.target.name, range=span if span[0] < span[1] else actual)
+        units = base.units(self.target.column.percent)
+        return traces, base.axis(
+            self.target.name, range=span if span[0] < span[1] else actual, **units
+        )
 
     def _rug(self, rows: Ints) -> Floats:
         y, classes = self.probe.problem.y[rows], len(self.target.classes)

@@ -56,7 +56,11 @@ def _error_chart(
     shapes = [base.level(guess, "Guessing")] if guess is not None and guess <= top else []
     layout = {
         "xaxis": across,
-        "yaxis": base.axis(name, range=base.padded([bottom, top])),
+        "yaxis": base.axis(
+            name,
+            range=base.padded([bottom, top]),
+            **base.units(target.column.percent and not target.classes),
+        ),
         "shapes": shapes,
     }
     alt = f"{title}. Cross-validated error, from left to right: {', '.join(map(number, unseen))}."

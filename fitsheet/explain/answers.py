@@ -46,6 +46,8 @@ def answer(model: Model, found: Assessment) -> tuple[str, str]:
         detail = f"Always guessing {quoted(found.commonest)} gets {percent(guessed)}"
         if found.recall is not None:
             detail += f" but finds no {quoted(target.classes[1])}; this finds {percent(found.recall)} of them"
+            if found.in_top_tenth > max(found.recall, 0.2):
+                detail += f", and {percent(found.in_top_tenth)} are in its likeliest tenth of rows"
         if useless and right > guessed:
             useless = " But this fit is often sure when it is wrong, so do not trust its chances."
         return (

@@ -40,7 +40,7 @@ def residual_sentence(run: Run) -> str:
             + " A log scale for the target may help."
             * bool(grows and not target.log and run.problem.y[run.problem.train].min() > 0)
         )
-    return " ".join(found) or "The misses show no clear bend or fan: they look like plain noise."
+    return " ".join(found) or "The misses show no clear bend or fan."
 
 
 def notable_rows(run: Run) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -9,8 +9,8 @@ from fitsheet.modeling.model import Model
 from fitsheet.words import count, percent, quoted
 
 
-def prediction_text(model: Model, row: Any) -> tuple[str, str]:
-    """`row` is one row of `model.predict`."""
+def prediction_text(model: Model, row: Any, outside: bool = False) -> tuple[str, str]:
+    """`row` is one row of `model.predict`; `outside`, whether it is beyond the training range."""
     target = model.target
     if not target.classes:
         low, high, middle = row["low"], row["high"], row["prediction"]
@@ -24,10 +24,13 @@ def prediction_text(model: Model, row: Any) -> tuple[str, str]:
             max(math.ceil(math.log10(max(abs(middle), 1e-300) / max(high - low, 1e-300))) + 2, 3), 9
         )
         low, high, middle = (amount(value, target.column, digits) for value in (low, high, middle))
-        return (
-            f"{target.name}: {middle}",
-            f"95% of rows like this should fall between {low} and {high}.",
-        )
+        promise = f"95% of rows like this should fall between {low} and {high}."
+        if outside:
+            promise = (
+                f"Between {low} and {high} if the pattern goes on. No training row was out here, "
+                "so it could be much further off."
+            )
+        return f"{target.name}: {middle}", promise
     label = (
         f"{row['prediction']:.15g}" if isinstance(row["prediction"], float) else row["prediction"]
     )

@@ -48,7 +48,7 @@ def race_sentence(runners: Mapping[str, Recording], word: str) -> str:
         )
     elif slow:
         nearest = min(slow, key=lambda name: runners[name].last.loss)
-        sentences.append(f"None reaches the exact fit in this race; {nearest} comes nearest.")
+        sentences.append(f"No run reaches the exact fit in this race; {nearest} comes nearest.")
     if arrived and slow:
         sentences.append(
             f"{listed(slow, 7)} {'is' if len(slow) == 1 else 'are'} still on the way at the end."

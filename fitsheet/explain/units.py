@@ -17,7 +17,15 @@ def amount(value: float, column: Column, digits: int = 3) -> str:
     )
 
 
+def gap(size: float, column: Column) -> str:
+    """A difference between two amounts. From 2% to 3% is 1 point: "1% more" would be 2.02%."""
+    if not column.percent:
+        return amount(size, column)
+    points = amount(size, column).removesuffix("%")
+    return f"{points} point{'s' * (points != '1')}"
+
+
 def error_text(error: float, target: Target) -> str:
     if not target.classes:
-        return amount(error, target.column)
+        return gap(error, target.column)
     return f"{error:.{3 if error < 0.1 else 2}f}" if error < 100 else number(error)

@@ -80,6 +80,21 @@ class Verdict:
     detail: str
 
 
+def _scarce_class(study: Study) -> str:
+    problem, classes = study.problem, study.problem.target.classes
+    sizes = np.bincount(problem.y[problem.train]) if classes else np.zeros(0)
+    if not classes or sizes.min() > sizes.mean() / 2:
+        return ""
+    return f", only {sizes.min():,} of them {quoted(classes[sizes.argmin()])}"
+
+
+def _is_promising(losses: Losses, model: int) -> bool:
+    """Ahead of guessing, by much or by half its standard error, though not surely."""
+    gain, error = (figures[-1] for figures in losses.excess_over(model))
+    guessing = losses.means[-1]
+    return bool(gain > min((1 - PROMISING) * guessing, max(error / 2, TRIVIAL * guessing)))
+
+
 def verdict(study: Study, model: Model, found: Assessment, straight: Assessment) -> Verdict:
     """`found` scores `model`, the recommended one, on unseen rows; `straight` the simplest."""
     target, best, rows = study.problem.target, study.best, len(study.problem.train)
@@ -87,11 +102,11 @@ def verdict(study: Study, model: Model, found: Assessment, straight: Assessment)
     position = study.position(best.degree, best.lam)
     _, unseen, guess = found.errors
     if rows < FEWEST_ROWS or not study.beats_guessing:
-        if rows < FEWEST_ROWS or study.losses.means[position] < PROMISING * study.losses.means[-1]:
+        if rows < FEWEST_ROWS or _is_promising(study.losses, position):
             return Verdict(
                 "too few rows to tell",
                 f"There are too few rows to tell whether {name} can be predicted.",
-                f"With {count(rows, 'training row')}, "
+                f"With {count(rows, 'training row')}{_scarce_class(study)}, "
                 "what looks like a pattern could be luck. Add more rows.",
             )
         return Verdict(
@@ -129,6 +144,8 @@ def verdict(study: Study, model: Model, found: Assessment, straight: Assessment)
         )
     chosen = f"Degree {best.degree}" + f" with penalty λ = {best.lam:g}" * bool(best.lam)
     if difference(study.losses, study.position(*simplest(study)), position) > 0:
+        if straight.errors[1] <= unseen:
+            rival += "The curve is chosen by cross-validation, which tests on more rows. "
         return Verdict("curved", f"{chosen} is about right: {does}.", rival + guessing)
     return Verdict(
         "no real difference",

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from fitsheet.modeling.design import BLANK, OTHER, Category, Design
-from fitsheet.modeling.features import OPERATIONS, Derived, sources
+from fitsheet.modeling.design import OTHER, Category, Design
+from fitsheet.modeling.features import BLANK, OPERATIONS, Derived, sources
 from fitsheet.modeling.model import Model
 from mlcore.types import Floats
 

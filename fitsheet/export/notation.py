@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from fitsheet.modeling.coefficients import against_first_class, to_plain
-from fitsheet.modeling.design import BLANK, OTHER, Category
+from fitsheet.modeling.design import OTHER, Category
 from fitsheet.modeling.equation import round_origin
-from fitsheet.modeling.features import Derived, Input
+from fitsheet.modeling.features import BLANK, Derived, Input
 from fitsheet.modeling.model import Model
 from fitsheet.modeling.target import LARGEST_LOG
 from fitsheet.tables import Column

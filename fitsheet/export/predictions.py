@@ -13,7 +13,7 @@ from fitsheet.tables import Table, as_written, conform, label_key
 from mlcore.objective import blocks
 from mlcore.types import Targets
 
-__all__ = ["headings", "score_new_rows", "to_csv", "to_xlsx", "with_predictions"]
+__all__ = ["headings", "percent_columns", "score_new_rows", "to_csv", "to_xlsx", "with_predictions"]
 
 
 def headings(model: Model) -> dict[str, str]:
@@ -40,6 +40,13 @@ def with_predictions(model: Model, table: Table) -> pd.DataFrame:
         taken.add(label_key(name))
         added[figure] = name
     return pd.concat([own, predicted[list(added)].rename(columns=added)], axis=1)
+
+
+def percent_columns(model: Model, table: Table, frame: pd.DataFrame) -> list[str]:
+    """The columns of `with_predictions` that are shown as percentages."""
+    target, figures = model.target, list(frame.columns[len(table.columns) : -1])
+    added = figures[1:] if target.classes else figures * target.column.percent
+    return [*(name for name, column in table.columns.items() if column.percent), *added]
 
 
 def score_new_rows(model: Model, table: Table) -> tuple[dict[str, float], int] | None:

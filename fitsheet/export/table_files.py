@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection
 from io import BytesIO
 from typing import Any
 
@@ -33,7 +34,7 @@ def _inert(cell: Any) -> Any:
     return _FORMULA_START.sub("'", cell)
 
 
-def to_xlsx(frame: pd.DataFrame) -> bytes:
+def to_xlsx(frame: pd.DataFrame, percents: Collection[str] = ()) -> bytes:
     rows, columns = frame.shape
     if rows >= sheets.MOST_ROWS or columns > sheets.MOST_COLUMNS:
         raise UserError(
@@ -43,15 +44,16 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
     file = BytesIO()
     with sheets.new_book(file) as book:
         sheet, heading = book.add_worksheet("Predictions"), book.add_format(sheets.HEADING)
-        day, moment = (
+        day, moment, share = (
             book.add_format({"num_format": code})
-            for code in (sheets.DATE_FORMAT, sheets.MOMENT_FORMAT)
+            for code in (sheets.DATE_FORMAT, sheets.MOMENT_FORMAT, "0.00%")
         )
         for column, (name, series) in enumerate(frame.items()):
             write_text(sheet, 0, column, str(name), heading)
             texts = [cell for cell in series.iloc[:200].tolist() if isinstance(cell, str)]
             least = 19 if series.dtype.kind in "MO" else 12
-            sheet.set_column(column, column, sheets.fitting_width(str(name), *texts, least=least))
+            width = sheets.fitting_width(str(name), *texts, least=least)
+            sheet.set_column(column, column, width, share if name in percents else None)
             filled = np.flatnonzero(series.notna().to_numpy())
             for row, cell in zip((filled + 1).tolist(), series.iloc[filled].tolist(), strict=True):
                 _write_cell(sheet, row, column, cell, day, moment)

@@ -15,8 +15,16 @@ from fitsheet.export import notation
 from fitsheet.export.notation import input_formula, literal, string
 from fitsheet.export.predictions import headings
 from fitsheet.export.reference_sheets import LevelRanges, References, class_values
-from fitsheet.modeling.design import BLANK, OTHER, Category
-from fitsheet.modeling.features import OPERATIONS, Derived, Input, Labels, Numbers, input_values
+from fitsheet.modeling.design import OTHER, Category
+from fitsheet.modeling.features import (
+    BLANK,
+    OPERATIONS,
+    Derived,
+    Input,
+    Labels,
+    Numbers,
+    input_values,
+)
 from fitsheet.modeling.model import Model
 from fitsheet.modeling.new_rows import show_value
 from fitsheet.words import quoted

@@ -63,7 +63,10 @@ class Assessment:
     rows: int
     source: str
     commonest: str  # the class that guessing picks
-    recall: float | None = None  # of a rare positive class's unseen rows, the share that it finds
+    recall: float | None = (
+        None  # of a rare positive class's unseen rows, the share that it finds...
+    )
+    in_top_tenth: float = 0.0  # ...and the share among the tenth of rows that it ranks likeliest
 
     @property
     def errors(self) -> tuple[float, float, float]:
@@ -81,7 +84,8 @@ def assess(run: Run, unseen: Unseen | None = None) -> Assessment:
         top = int(np.bincount(trained_on).argmax())
         guess["accuracy"], commonest = float(np.mean(y == top)), target.classes[top]
     train = score_row(target, run.train_scores, trained_on, threshold)
-    scores, recall = score_row(target, unseen.scores, y, threshold), None
+    scores, recall, top_tenth = score_row(target, unseen.scores, y, threshold), None, 0.0
     if len(target.classes) == 2 and trained_on.mean() < RARE_SHARE and y.any():
         recall = float(target.decide(unseen.scores[y == 1], threshold).mean())
-    return Assessment(train, scores, guess, len(y), unseen.source, commonest, recall)
+        top_tenth = float((unseen.scores[y == 1] > np.quantile(unseen.scores, 0.9)).mean())
+    return Assessment(train, scores, guess, len(y), unseen.source, commonest, recall, top_tenth)

@@ -8,6 +8,7 @@ from fitsheet.modeling.design import OTHER
 from fitsheet.modeling.features import Input, Numbers
 from fitsheet.modeling.identities import find_identity
 from fitsheet.modeling.model import Model
+from fitsheet.modeling.outliers import MISS_GAP, MOST_WILD, beyond_gap
 from fitsheet.modeling.problem import Problem
 from fitsheet.modeling.recording import Recording
 from fitsheet.modeling.suggest import SAMPLE_ROWS, TOO_GOOD
@@ -57,6 +58,31 @@ def check_fit(
         yield Note(f"Rare levels of {named(pooled)} are pooled as {OTHER}.")
     if model.withheld:
         yield Note(f"Standard errors and p-values are withheld: {model.withheld}.")
+
+
+def check_rows(problem: Problem, train_scores: Floats, holdout_scores: Floats) -> list[Note]:
+    """One mistyped cell can outweigh all the other rows together."""
+    target, wild = problem.target, dict(problem.wild_inputs)
+    if not wild and not target.classes:  # a wild input would show as a wild miss too
+        rows, m = np.append(problem.train, problem.holdout), len(problem.train)
+        truth = target.to_scale(problem.y[rows])
+        misses = np.abs(truth - np.append(train_scores, holdout_scores))
+        found = beyond_gap(misses, MISS_GAP)
+        # A flexible curve can miss an ordinary held-out row wildly, so that must also be an extreme.
+        extreme = (truth[found] < truth[:m].min()) | (truth[found] > truth[:m].max())
+        real = misses[found] > 1e-6 * truth[:m].std()
+        wild[target.name] = rows[found[real & ((found < m) | extreme)]]
+    return [
+        Note(
+            f"{quoted(name)} in {problem.row_numbers(rows)} is far out of line with all the other "
+            "rows, enough to sway the fit and its score. If it is mistyped, leave it out.",
+            "warning",
+            remedy="leave out rows",
+            rows=tuple(problem.table.frame.index[rows].tolist()),
+        )
+        for name, rows in list(wild.items())[:MOST_WILD]
+        if len(rows)
+    ]
 
 
 def descent_outcome(recording: Recording, unscaled: bool) -> str:

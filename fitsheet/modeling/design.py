@@ -9,7 +9,7 @@ import numpy as np
 
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
-from fitsheet.modeling.features import Input, Labels, Numbers, Values
+from fitsheet.modeling.features import BLANK, Input, Labels, Numbers, Values
 from fitsheet.modeling.spec import Spec
 from fitsheet.modeling.target import find_class, level_order
 from fitsheet.tables import label_key
@@ -26,7 +26,7 @@ from mlcore.scaling import (
 )
 from mlcore.types import Floats, Ints, Mask
 
-BLANK, OTHER = "(blank)", "(other)"
+OTHER = "(other)"
 # A level is pooled if it has fewer training rows than a third of the average level's, taken within
 # these bounds, and only in tables large enough for that to be rare.
 RARE_LEVEL_ROWS, POOL_FROM_ROWS = (3, 5), 100

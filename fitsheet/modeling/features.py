@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.errors import UserError
+from fitsheet.tables.labels import label_key
 from fitsheet.tables.table import Kind, Table
 from fitsheet.words import named, quoted
 from mlcore.types import Floats, Ints, Mask
@@ -15,6 +16,8 @@ from mlcore.types import Floats, Ints, Mask
 # Dates count days as spreadsheets do, so that a fitted equation works on a date cell as it stands.
 DAY_ZERO = np.datetime64("1899-12-30", "us")
 LARGEST_NUMBER = 1e100  # its square, and that of its reciprocal, leave room to calculate
+BLANK = "(blank)"
+TICKS = ("x", "yes", "✓", "✔")
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
@@ -65,7 +68,10 @@ def to_dates(days: Floats) -> pd.DatetimeIndex:
 
 def column_values(series: "pd.Series[Any]", kind: Kind) -> Values:
     if kind == "category":
-        return labels(series.cat.codes.to_numpy(), tuple(map(str, series.cat.categories.tolist())))
+        codes, names = series.cat.codes.to_numpy(), tuple(map(str, series.cat.categories.tolist()))
+        if len(names) == 1 and label_key(names[0]) in TICKS:  # a blank is the other answer
+            return Labels(codes + 1, (BLANK, *names), in_order=True)
+        return labels(codes, names)
     if kind == "date":
         return numbers((series.to_numpy() - DAY_ZERO) / np.timedelta64(1, "D"), str(series.name))
     return numbers(series.to_numpy(dtype=float), str(series.name))

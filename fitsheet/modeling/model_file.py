@@ -10,8 +10,8 @@ from jsonschema import Draft202012Validator
 
 from fitsheet.errors import UserError
 from fitsheet.modeling import model_schema
-from fitsheet.modeling.design import BLANK, OTHER, Category, Design, limit_passed
-from fitsheet.modeling.features import LARGEST_NUMBER, OPERATIONS, Derived, Input, sources
+from fitsheet.modeling.design import OTHER, Category, Design, limit_passed
+from fitsheet.modeling.features import BLANK, LARGEST_NUMBER, OPERATIONS, Derived, Input, sources
 from fitsheet.modeling.model import Model, Record
 from fitsheet.modeling.ranges import MOST_STRETCHES, Ranges
 from fitsheet.modeling.spec import Spec

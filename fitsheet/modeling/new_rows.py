@@ -46,6 +46,19 @@ def show_value(value: float, column: Column | None) -> str:
     return f"{value:.0f}" if value == round(value) and 0 <= value < 1e4 else number(value, 4)
 
 
+def _beyond(design: Design, position: int, values: Values) -> Mask:
+    assert isinstance(values, Numbers)
+    low, high = design.summary.low[position], design.summary.high[position]
+    beyond: Mask = (values.array < low) | (values.array > high)
+    return beyond
+
+
+def is_outside(table: Table, design: Design, columns: Mapping[str, Column]) -> bool:
+    """Whether any number of any row lies beyond its training range."""
+    values = read_new_rows(table, design, columns)[0]
+    return any(_beyond(design, at, values[item]).any() for at, item in enumerate(design.numeric))
+
+
 def read_new_rows(
     table: Table, design: Design, columns: Mapping[str, Column]
 ) -> tuple[dict[Input, Values], NDArray[np.object_]]:
@@ -67,7 +80,7 @@ def read_new_rows(
         found[name] = column_values(series, column.kind)
         if unreadable:
             lost = series.index.isin(list(unreadable)) & series.isna().to_numpy()
-            flag(lost, f"{quoted(name)} is not a {column.kind} here.")
+            flag(lost, f"{quoted(name)} is not a {column.kind} like those in training.")
 
     values = {item: input_values(item, found) for item in design.numeric}
     for position, (item, numbers) in enumerate(values.items()):
@@ -79,8 +92,10 @@ def read_new_rows(
         flag(undefined, f"{quoted(item)} is undefined, so its average is used.")
         low, high = design.summary.low[position], design.summary.high[position]
         span = " to ".join(show_value(end, columns.get(str(item))) for end in (low, high))
-        outside = (numbers.array < low) | (numbers.array > high)
-        flag(outside, f"{quoted(item)} is outside the training range, {span}.")
+        flag(
+            _beyond(design, position, numbers),
+            f"{quoted(item)} is outside the training range, {span}.",
+        )
 
     for category in design.categories:
         labels = values[category.source] = input_values(category.source, found)

@@ -1,6 +1,7 @@
 """The choices that the pages start from, made well for someone who would not know to ask."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,10 @@ from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.modeling.comparing import study_problem
 from fitsheet.modeling.design import limit_passed, outline
-from fitsheet.modeling.features import Numbers, table_values
+from fitsheet.modeling.features import Labels, Numbers, column_values, table_values
 from fitsheet.modeling.problem import Problem
 from fitsheet.modeling.spec import Spec, Split
-from fitsheet.modeling.suggest import MOSTLY_BLANK, MOSTLY_DIFFERENT, is_id_name
+from fitsheet.modeling.suggest import MOSTLY_DIFFERENT, is_id_name, names_a_group
 from fitsheet.modeling.training import Run
 from fitsheet.modeling.validation import FEW_ROWS
 from fitsheet.tables.table import Table
@@ -20,11 +21,24 @@ from fitsheet.tables.table import Table
 ROWS_PER_TERM = 10  # with fewer, cross-validation is asked whether a penalty helps
 MOST_INPUTS_TO_MULTIPLY = 4  # beyond this, products between inputs outnumber what rows can support
 SKEWED = 1.0
+FEWEST_GROUPS = 15
+
+
+def _answers(table: Table, name: str) -> "pd.Series[Any]":
+    """The column as a model sees it, where a blank beside ticks is an answer too."""
+    values = (
+        column_values(table.frame[name], "category")
+        if table.columns[name].kind == "category"
+        else None
+    )
+    if isinstance(values, Labels) and values.blank is None:
+        return pd.Series(values.codes)
+    return table.frame[name]
 
 
 def class_count(table: Table, name: str) -> int | None:
     """How many classes the column has as a target: 0 for a number, None if it cannot be one."""
-    column, kind = table.frame[name], table.columns[name].kind
+    column, kind = _answers(table, name), table.columns[name].kind
     present = int(column.count())
     distinct = column.iloc[:200].nunique()
     if kind == "category" or distinct <= 2:
@@ -44,7 +58,7 @@ def first_target(table: Table, classes: bool | None = None) -> str | None:
     for name in reversed(list(table.columns)):
         found = class_count(table, name)
         if found is not None and classes in (None, found > 0):
-            if not is_id_name(name) and table.frame[name].isna().mean() <= MOSTLY_BLANK:
+            if not is_id_name(name) and _answers(table, name).isna().mean() <= 0.5:
                 return name
             fallback = fallback or name
     return fallback
@@ -62,8 +76,20 @@ def time_column(table: Table) -> str | None:
     return None
 
 
+def group_column(table: Table) -> str | None:
+    """A column such as a customer's ID, where there are many customers with several rows each."""
+    for name, column in table.frame.items():
+        if names_a_group(str(name)) and FEWEST_GROUPS <= column.nunique() <= len(column) / 2:
+            shares = column.value_counts(normalize=True, dropna=False)
+            if shares.iloc[0] < 0.2:  # or one group, perhaps the blanks, would decide the split
+                return str(name)
+    return None
+
+
 def first_split(table: Table) -> Split:
-    return Split(holdout=0.2 if len(table.frame) >= FEW_ROWS else 0, latest=time_column(table))
+    latest = time_column(table)
+    groups = None if latest else group_column(table)
+    return Split(holdout=0.2 if len(table.frame) >= FEW_ROWS else 0, latest=latest, groups=groups)
 
 
 def multiplies_inputs(problem: Problem) -> bool:

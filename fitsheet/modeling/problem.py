@@ -18,8 +18,9 @@ from fitsheet.modeling.features import (
     table_values,
     undefined_rows,
 )
+from fitsheet.modeling.outliers import wild_values
 from fitsheet.modeling.spec import Spec, Split
-from fitsheet.modeling.suggest import TOO_GOOD, Advice, advise, copy_marks
+from fitsheet.modeling.suggest import TOO_GOOD, Advice, advise, copy_marks, suggested_inputs
 from fitsheet.modeling.target import (
     Target,
     as_classes,
@@ -74,6 +75,17 @@ class Problem:
             for name, entry in self.advice.items()
             if name in self.values and (entry.too_good or entry.strength > TOO_GOOD)
         ]
+
+    @cached_property
+    def wild_inputs(self) -> dict[str, Ints]:
+        """For each column of numbers that has any, the rows far from all the others."""
+        used = np.append(self.train, self.holdout)
+        found = {
+            name: used[wild_values(values.array[used])]
+            for name, values in self.values.items()
+            if isinstance(name, str) and isinstance(values, Numbers)
+        }
+        return {name: rows for name, rows in found.items() if len(rows)}
 
     @cached_property
     def copied_rows(self) -> Ints:
@@ -148,16 +160,13 @@ def choose_inputs(problem: Problem, spec: Spec) -> Problem:
     """Add the inputs, and deal with their blanks. The rule is settled on training rows alone."""
     inputs, notes = spec.inputs, list(problem.notes)
     if inputs is None:
-        inputs = tuple(name for name, advice in problem.advice.items() if advice.suggested)
-        notes += [
-            Note(f"{quoted(name)} is not used: {advice.reason}.")
-            for name, advice in problem.advice.items()
-            if not advice.suggested
-        ]
+        inputs = suggested_inputs(problem.advice)
+        notes += _unused(problem)
     if not inputs:
+        why = "".join(f" {note}" for note in _unused(problem)[:3])
         raise UserError(
-            f"There is no input to predict {quoted(spec.target)} from. Choose at least one other "
-            "column whose values vary."
+            f"There is no input to predict {quoted(spec.target)} from.{why} Choose at least one "
+            "other column whose values vary."
         )
     columns = table_values(problem.table, *inputs)
     values = {item: input_values(item, columns) for item in inputs}
@@ -196,6 +205,14 @@ def choose_inputs(problem: Problem, spec: Spec) -> Problem:
                 )
             )
     return replace(problem, values=values, train=train, holdout=holdout, notes=tuple(notes))
+
+
+def _unused(problem: Problem) -> list[Note]:
+    return [
+        Note(f"{quoted(name)} is not used: {advice.reason}.")
+        for name, advice in problem.advice.items()
+        if not advice.suggested
+    ]
 
 
 def _can_drop(problem: Problem, gaps: Mask) -> bool:

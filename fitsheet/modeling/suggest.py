@@ -1,6 +1,7 @@
 """Which columns make safe inputs, why the others do not, and how each goes with the target."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,8 +10,18 @@ import pandas as pd
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.modeling.design import OTHER, Category, learn_category
-from fitsheet.modeling.features import Labels, Numbers, Values, require_usable_size, table_values
+from fitsheet.modeling.features import (
+    OPERATIONS,
+    Derived,
+    Input,
+    Labels,
+    Numbers,
+    Values,
+    require_usable_size,
+    table_values,
+)
 from fitsheet.modeling.identities import find_identity, find_nested, find_repeats
+from fitsheet.modeling.seasons import find_seasons
 from fitsheet.modeling.target import Target
 from fitsheet.tables.table import Table
 from fitsheet.words import named, quoted
@@ -27,6 +38,12 @@ _ID_NAME = re.compile(
     r"|^(#|row|rownames|row_?id|serial|unnamed.*)$",
     re.IGNORECASE,
 )
+# Narrower: "floor number" and "body mass index" repeat too, but are amounts.
+_GROUP_NAME = re.compile(
+    r"(^|[\s_.-])(id|uid|pid)$|^id[\s_.-]"
+    r"|^(customer|client|patient|subject|participant|account|household)([\s_.-]*(no|nr|number|code|#))?\.?$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -37,10 +54,26 @@ class Advice:
     too_good: bool = False
     leaks: bool = False  # it gives the answer away
     last_resort: bool = False  # may still serve where the table has nothing else
+    seasons: tuple[Derived, ...] = ()  # of a date: its month or weekday, suggested beside it
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", name)
 
 
 def is_id_name(name: str) -> bool:
-    return bool(_ID_NAME.search(re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", name)))
+    return bool(_ID_NAME.search(_spaced(name)))
+
+
+def names_a_group(name: str) -> bool:
+    return bool(_GROUP_NAME.search(_spaced(name)))
+
+
+def suggested_inputs(advice: Mapping[str, Advice]) -> tuple[Input, ...]:
+    inputs: list[Input] = []
+    for name, entry in advice.items():
+        inputs += [name, *entry.seasons] if entry.suggested else []
+    return tuple(inputs)
 
 
 def advise(
@@ -69,6 +102,9 @@ def advise(
             advice[name] = _judge(name, sample[name], truth, target, len(table.frame), is_date)
         if advice[name].suggested and name == groups:
             reason = "rows are held out by it, so its held-out values are all new"
+            advice[name] = Advice(False, advice[name].strength, reason, last_resort=True)
+        elif advice[name].suggested and groups and _marks_groups(values, table, groups, train):
+            reason = f"each {quoted(groups)} has its own, so its held-out values are new"
             advice[name] = Advice(False, advice[name].strength, reason, last_resort=True)
         if isinstance(values, Labels) and (advice[name].suggested or advice[name].last_resort):
             categories[name] = learn_category(name, values, train, None)
@@ -100,7 +136,19 @@ def advise(
     if not any(entry.suggested for entry in advice.values()):
         for name, entry in advice.items():
             advice[name] = Advice(True, entry.strength) if entry.last_resort else entry
+    inputs = {name: values for name, values in sample.items() if advice[name].suggested}
+    for name in inputs:
+        if table.columns[name].kind == "date":
+            advice[name] = replace(advice[name], seasons=tuple(find_seasons(name, inputs, truth)))
     return _within_limits(advice, categories, len(train), target.family.outputs)
+
+
+def _marks_groups(values: Values, table: Table, groups: str, rows: Ints) -> bool:
+    """Whether nearly every row's level occurs in one group only, as a customer's postcode does."""
+    if not isinstance(values, Labels):
+        return False
+    group = pd.Series(pd.factorize(table.frame[groups])[0][rows])
+    return bool((group.groupby(values.codes[rows]).transform("nunique") == 1).mean() > 0.8)
 
 
 def _judge(
@@ -126,9 +174,14 @@ def _judge(
     elif not is_date and m and (values.array == np.round(values.array)).all():
         low, high = values.array.min(), values.array.max()
         unique = distinct == m and m >= 8
+        # From 0 or 1, or from a number such as 5001 that is no year.
+        first = low if low >= 1_000 and not 1_800 <= low <= 2_100 else 0
+        counts = low >= 0 and high - first <= table_rows + 1
         if is_id_name(name) and distinct > 0.3 * m:
             reason = "it looks like an identifier"
-        elif unique and low >= 0 and high <= table_rows + 1 and (target.classes or link < STRONG):
+        elif names_a_group(name) and distinct > 2:
+            reason = "its numbers look like codes, not amounts; to use it, make it a category"
+        elif unique and counts and (target.classes or link < STRONG):
             reason = "it looks like a row counter"
         elif unique and m >= 30 and low >= 1e5 and len(str(low)) == len(str(high)) and link < 0.1:
             reason = "it looks like an identifier"
@@ -176,6 +229,7 @@ def _within_limits(
     for name in sorted(advice, key=lambda name: -advice[name].strength):
         if advice[name].suggested:
             terms = len(categories[name].levels) - 1 if name in categories else 1
+            terms += sum(len(OPERATIONS[s.operation].levels) for s in advice[name].seasons)
             if terms <= room:
                 room -= terms
             else:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.errors import UserError
-from fitsheet.modeling.checks import check_fit
+from fitsheet.modeling.checks import check_fit, check_rows
 from fitsheet.modeling.coefficients import OVERFLOW, plain_errors, plain_overflows
 from fitsheet.modeling.features import sources
 from fitsheet.modeling.fitting import Fit, fit_exact, scores_on
@@ -75,7 +75,8 @@ class Run:
         found = check_fit(
             self.problem, self.model, self.train_scores, self.redundant, self.recording
         )
-        return (*found, *self.problem.notes)
+        wild = check_rows(self.problem, self.train_scores, self.holdout_scores)
+        return (*found, *wild, *self.problem.notes)
 
     def with_threshold(self, threshold: float) -> "Run":
         """The same fit, deciding at another probability."""

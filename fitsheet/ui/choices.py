@@ -64,6 +64,7 @@ class Choices:
     def predicting(self, target: str) -> "Choices":
         """A new target starts afresh on all that was chosen for the old one."""
         kept = self._shared_with(Split) | self._shared_with(Descent)
+        kept = {name: value for name, value in kept.items() if (name, value) != ("groups", target)}
         return Choices(target, made=self.made, scaling=self.scaling, missing=self.missing, **kept)
 
 
@@ -71,7 +72,7 @@ def first_choices(table: Table) -> Choices:
     split = first_split(table)
     assert not isinstance(split.holdout, tuple)
     target = first_target(table) or list(table.columns)[-1]
-    return Choices(target, holdout=split.holdout, latest=split.latest)
+    return Choices(target, holdout=split.holdout, latest=split.latest, groups=split.groups)
 
 
 def carried_over(choices: Choices, table: Table) -> Choices:

@@ -14,6 +14,7 @@ from fitsheet.modeling.probing import Probe, drawable_columns, drawn_axes, ranke
 from fitsheet.modeling.problem import Problem, choose_inputs, split_rows
 from fitsheet.modeling.recording import Recording, descent_fit
 from fitsheet.modeling.spec import Spec
+from fitsheet.modeling.suggest import suggested_inputs
 from fitsheet.modeling.training import Run, run_from_recording, run_problem
 from fitsheet.modeling.validation import Progress
 from fitsheet.ui import controls
@@ -48,7 +49,7 @@ class Desk:
     def inputs(self) -> tuple[Input, ...]:
         if self.choices.inputs is not None:
             return self.choices.inputs
-        return tuple(name for name, advice in self.rows.advice.items() if advice.suggested)
+        return suggested_inputs(self.rows.advice)
 
     @cached_property
     def problem(self) -> Problem:

@@ -64,13 +64,13 @@ def target_picker(desk: Desk, label: str, key: str, **more: Any) -> None:
     select(label, key, names, desk.choices.target, changed, **more)
 
 
-def input_options(desk: Desk) -> dict[str, Input]:
-    every = (*desk.table.columns, *desk.choices.made, *(desk.choices.inputs or ()))
+def input_options(desk: Desk, inputs: tuple[Input, ...]) -> dict[str, Input]:
+    every = (*desk.table.columns, *desk.choices.made, *inputs)
     return {str(item): item for item in every if desk.choices.target not in sources(item)}
 
 
 def _inputs(desk: Desk, inputs: tuple[Input, ...]) -> None:
-    options, chosen = input_options(desk), [str(item) for item in inputs]
+    options, chosen = input_options(desk, inputs), [str(item) for item in inputs]
     tie = bound(
         "inputs", chosen, lambda names: desk.visitor.choose(inputs=tuple(options[n] for n in names))
     )

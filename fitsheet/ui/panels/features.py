@@ -57,7 +57,9 @@ def new_columns(desk: Desk) -> None:
                 )
             desk.visitor.choose(made=(*choices.made, new), inputs=(*inputs, new))
 
-        controls.button("Add as an input", add, type="primary", disabled=new in choices.made)
+        controls.button(
+            "Add as an input", add, type="primary", disabled=new in (*choices.made, *inputs)
+        )
     for position, item in enumerate(choices.made):
         with controls.toolbar():
             text.sentence(

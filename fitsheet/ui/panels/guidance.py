@@ -13,7 +13,7 @@ from fitsheet.ui.desk import Desk
 from fitsheet.ui.session import OPENINGS
 from fitsheet.ui.shell import script
 from fitsheet.ui.sidebar import target_picker
-from fitsheet.words import count, named, number, quoted
+from fitsheet.words import count, listed, named, number, quoted
 
 
 def go_button(desk: Desk, label: str, page: str, primary: bool = True) -> None:
@@ -49,6 +49,10 @@ def _ready(desk: Desk, problem: Problem) -> None:
         if desk.visitor.example
         else _left_out({n: a for n, a in advice.items() if n not in inputs})
     )
+    if not desk.choices.train_rows and (
+        lost := len(desk.table.frame) - len(problem.train) - len(problem.holdout)
+    ):
+        left_out += f" Not used, as blank or left out: {count(lost, 'row')}."
     with st.container(key="ready"):
         text.headline(
             f"Ready to predict {quoted(problem.target.name)} from {source}.",
@@ -109,19 +113,29 @@ def require_target(desk: Desk, page: str) -> None:
     st.stop()
 
 
+def _fewer_rows(desk: Desk) -> None:
+    """The demonstration of overfitting changes every page's model, so every page says so."""
+    if desk.choices.train_rows:
+        rows = count(len(desk.problem.train), "row")
+        with controls.toolbar():
+            text.sentence(f"Training on only {rows}, to make overfitting visible.")
+            controls.choice_button("Use all the rows again", "all-rows", train_rows=None, panels=())
+
+
 def warnings(desk: Desk, run: Run, offer_penalty: bool = True) -> None:
     """What the user must decide, with the remedy as a button where there is one."""
     visitor, exact = desk.visitor, desk.exact(run.model.spec.degree, run.model.spec.lam)
     notes = (run if run.recording else exact).notes
     found = {
-        note.text: note.remedy
+        note.text: note
         for note in notes
         if note.level == "warning" and note.text not in visitor.accepted
     }
+    _fewer_rows(desk)
     if not found:
         st.empty()  # holds the place, so that the charts below are not made anew when one appears
         return
-    remedies, inputs = set(found.values()), desk.inputs
+    remedies, inputs = {note.remedy for note in found.values()}, desk.inputs
     with st.container(gap="xsmall"):
         for note in found:
             text.warning(note)
@@ -137,4 +151,10 @@ def warnings(desk: Desk, run: Run, offer_penalty: bool = True) -> None:
             ):
                 kept = tuple(item for item in inputs if item not in suspects)
                 controls.choice_button(f"Leave out {named(suspects, 2)}", "suspects", inputs=kept)
+            if wild := dict.fromkeys(row for note in found.values() for row in note.rows):
+                controls.choice_button(
+                    f"Leave out {'row' if len(wild) == 1 else 'rows'} {listed(wild)}",
+                    "wild",
+                    leave_out=(*desk.choices.leave_out, *wild),
+                )
             controls.button("Keep it as it is", visitor.accepted.update, found, type="tertiary")

@@ -126,11 +126,9 @@ def error_by_degree(desk: Desk, study: Study) -> None:
     rows, limit = len(desk.problem.train), desk.choices.train_rows
     fewer = max(FEWER_ROWS, 3 * len(desk.inputs), 8 * len(desk.problem.target.classes))
     with controls.toolbar():
-        if limit:
-            text.sentence(f"Training on only {count(rows, 'row')}, to make overfitting visible.")
-            controls.choice_button("Use all the rows again", "all-rows", train_rows=None, panels=())
-        elif (
-            rows > 1.5 * fewer
+        if (
+            not limit
+            and rows > 1.5 * fewer
             and verdicts.panel_label(study, verdicts.first_panels(study)[2]) != "Too flexible"
         ):
             text.sentence(

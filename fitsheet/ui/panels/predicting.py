@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,26 +10,34 @@ import pandas as pd
 import streamlit as st
 
 from fitsheet.charts.diagnostics import prediction_chart, push_chart
-from fitsheet.explain.answers import record_text
+from fitsheet.explain.answers import answer, record_text
 from fitsheet.explain.predictions import new_rows_score, prediction_text
+from fitsheet.explain.units import amount
 from fitsheet.export.example_row import example_row
-from fitsheet.export.predictions import headings, score_new_rows, to_csv, to_xlsx, with_predictions
-from fitsheet.modeling.design import BLANK
-from fitsheet.modeling.features import sources, to_dates
+from fitsheet.export.predictions import (
+    headings,
+    percent_columns,
+    score_new_rows,
+    to_csv,
+    to_xlsx,
+    with_predictions,
+)
+from fitsheet.modeling.features import BLANK, sources, to_dates
 from fitsheet.modeling.model import Model
 from fitsheet.modeling.model_file import load_model
+from fitsheet.modeling.new_rows import is_outside
 from fitsheet.modeling.training import Run
-from fitsheet.tables import Table, read_table
+from fitsheet.tables import Table, as_table, read_table
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.desk import Desk
 from fitsheet.ui.panels.fit import equation
-from fitsheet.ui.panels.overfit import recommended
+from fitsheet.ui.panels.overfit import recommended, the_verdict
 from fitsheet.ui.panels.receipt import questions
 from fitsheet.ui.panels.source import PRIVACY, uploader
 from fitsheet.ui.panels.table_views import preview_frame, show_frame
 from fitsheet.ui.session import OPENINGS
-from fitsheet.words import count, quoted
+from fitsheet.words import count, percent, quoted
 
 FIELDS_SHOWN = 6
 
@@ -50,11 +59,12 @@ def model_in_use(desk: Desk) -> InUse | None:
             )
             controls.button("Use my table's model", setattr, visitor, "loaded", None)
         return InUse(visitor.loaded, None)
-    origin = visitor.origin
+    origin, doubt = visitor.origin, ""
     if OPENINGS[origin][1] == bool(desk.problem.target.classes):
         run, source = desk.run(origin), f"from the {origin.capitalize()} page"
     elif study := desk.study():
         run, source = desk.deciding(recommended(desk, study)), "recommended on the Overfitting page"
+        doubt = "" if study.beats_guessing else the_verdict(desk, study).headline
     else:
         return None
     accuracy = run.scores["accuracy"]["holdout"] if run.model.target.classes else None
@@ -68,7 +78,10 @@ def model_in_use(desk: Desk) -> InUse | None:
         ):
             model = desk.remember("refit", run.model.spec, run.refit)
         with sentence:
-            text.sentence(f"Using the model {source}. {record_text(model, accuracy)}")
+            guessing = answer(run.model, desk.assessment(run))[1] * bool(len(desk.problem.holdout))
+            text.sentence(f"Using the model {source}. {record_text(model, accuracy)} {guessing}")
+            if doubt:
+                text.warning(f"{doubt} Do not rely on these predictions.")
     return InUse(model, run)
 
 
@@ -77,7 +90,10 @@ def _typeable(model: Model, name: str, typical: Any) -> Any:
     kind = model.columns[name].kind
     if kind == "date":
         return to_dates(np.array([typical]))[0].normalize()
-    return float(typical) if kind == "number" else None if typical == BLANK else typical
+    if kind == "number":
+        factor = 100 if model.columns[name].percent else 1
+        return float(f"{typical * factor:.12g}") / factor
+    return None if typical == BLANK else typical
 
 
 def _field(model: Model, name: str, typical: Any, key: str) -> Any:
@@ -136,7 +152,8 @@ def type_values(desk: Desk, use: InUse) -> None:
     frame = pd.DataFrame([row, typical]).astype(kinds)
     predicted = model.predict(frame).iloc[0]
     with result:
-        text.headline(*prediction_text(model, predicted), large=True)
+        outside = is_outside(as_table(frame[:1]), model.design, model.columns)
+        text.headline(*prediction_text(model, predicted, outside), large=True)
         text.note(predicted["note"])
         settings, (first, *others) = (model, tuple(row.values())), row.values()
         if use.run and isinstance(first, float) and not (others or model.target.classes):
@@ -144,6 +161,8 @@ def type_values(desk: Desk, use: InUse) -> None:
             charts(
                 "pushes", settings, lambda: [prediction_chart(desk.scene, run, first, predicted)]
             )
+        elif row == typical:
+            text.note("These are typical values. Change one to see how it pushes the prediction.")
         else:
             height = 70 + 24 * min(max(len(names), 3), 10)
             charts("pushes", settings, lambda: [push_chart(model, frame)], height)
@@ -176,7 +195,7 @@ def predict_file(desk: Desk, use: InUse) -> None:
     with st.container(horizontal=True):
         st.download_button(
             "Download for Excel",
-            lambda: to_xlsx(frame),
+            lambda: to_xlsx(frame, percent_columns(model, table, frame)),
             "predictions.xlsx",
             type="primary",
             on_click="ignore",
@@ -188,13 +207,18 @@ def predict_file(desk: Desk, use: InUse) -> None:
             "text/csv",
             on_click="ignore",
         )
-    _preview(table, frame, len(headings(model)))
+    _preview(model, table, frame)
     text.bullets(note for note in table.notes if note.level == "info")
 
 
-def _preview(table: Table, frame: pd.DataFrame, added: int) -> None:
+def _preview(model: Model, table: Table, frame: pd.DataFrame) -> None:
     """The new columns come first here, where they can be seen without scrolling."""
-    shown = preview_frame(frame)
+    shown, added = preview_frame(frame), len(headings(model))
+    for name in shown.iloc[:, -added:].select_dtypes(float):
+        if not model.target.classes:
+            shown[name] = shown[name].map(partial(amount, column=model.target.column, digits=4))
+        elif name != shown.columns[-added]:  # the first is the class, which may be a number
+            shown[name] = shown[name].map(percent)
     show_frame(
         table,
         shown[[*shown.columns[-added:], *shown.columns[:-added]]],

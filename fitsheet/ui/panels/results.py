@@ -10,7 +10,8 @@ from fitsheet.explain.decisions import confusion_table, decision_sentences
 from fitsheet.explain.effects import ASSOCIATION, effect_sentences
 from fitsheet.explain.misses import notable_rows, residual_sentence
 from fitsheet.modeling.assessment import out_of_fold
-from fitsheet.modeling.design import BLANK, OTHER
+from fitsheet.modeling.design import OTHER
+from fitsheet.modeling.features import BLANK
 from fitsheet.modeling.training import Run
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts

@@ -40,9 +40,9 @@ PATIENT_ROWS = 100_000  # larger tables may spend that much on each so many rows
 # "About as good as the best": a loss higher by no more than its standard error, but never by
 # more than MOST_SLACK of the best loss, and always if by less than LEAST_SLACK of it.
 LEAST_SLACK, MOST_SLACK = 0.005, 0.05
-# A forecast leaves the range that it was fitted on, where a curve's luck runs out. So in a time
-# series the simpler model stands unless it is worse by this many standard errors.
-FORECAST_ERRORS = 2
+# A forecast leaves the range that it was fitted on, where a curve's luck runs out, and groups are
+# far fewer than their rows. There the simpler model stands unless worse by this many standard errors.
+WARY_ERRORS = 2
 # Among many degrees one wins by luck, by a share of the loss that falls as 1/rows. So each degree
 # is charged this much, over the number of rows.
 LUCK_PER_DEGREE, LUCK_OF_PENALTY = 3, 1.5
@@ -88,8 +88,8 @@ class Study:
         means = self.losses.means[:-1] * (1 + LUCK_PER_DEGREE * degrees / len(self.problem.train))
         if self.settled.any():
             means = np.where(self.settled, means, np.inf)
-        forecast = self.problem.times is not None
-        good = about_as_good(self.losses, means, forecast).reshape(len(self.degrees), -1)
+        wary = self.problem.times is not None or self.problem.groups is not None
+        good = about_as_good(self.losses, means, wary).reshape(len(self.degrees), -1)
         d = int(good.any(axis=1).argmax())
         row = means.reshape(good.shape)[d]
         # A penalty costs the standard errors, so it must gain more than the luckiest λ would.
@@ -117,14 +117,14 @@ class Study:
         return run_problem(self.problem, self.best)
 
 
-def about_as_good(losses: Losses, means: Floats, forecast: bool = False) -> Mask:
+def about_as_good(losses: Losses, means: Floats, wary: bool = False) -> Mask:
     """Which of the first len(means) models are. An infinite mean rules a model out."""
     best = int(means.argmin())
     error = losses.excess_over(best)[1][: len(means)]
     rounding = 1e-18 * float(np.median(means[np.isfinite(means)]) + losses.means[-1])
     slack = np.clip(error, LEAST_SLACK * means[best], MOST_SLACK * means[best]) + rounding
-    if forecast:
-        slack = np.maximum(slack, np.minimum(FORECAST_ERRORS * error, means[best]))
+    if wary:
+        slack = np.maximum(slack, np.minimum(WARY_ERRORS * error, means[best]))
     good: Mask = means - means[best] <= slack
     return good
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from made_up_frames import INPUTS, houses
 
-from fitsheet import Derived, Spec, load_model, train
+from fitsheet import Derived, Spec, compare, load_model, train
 from fitsheet.export.predictions import score_new_rows
 from fitsheet.modeling.opening import first_split, first_target
 from fitsheet.tables import as_table
@@ -66,9 +66,7 @@ def test_a_season_is_not_added_beside_a_column_that_it_would_repeat():
 def test_repeated_customers_are_held_out_whole_and_their_codes_are_no_inputs():
     frame = houses()
     customer = np.arange(len(frame)) % 25
-    frame = frame.assign(
-        CustomerID=1_000 + 7 * customer, postcode=[f"P{c}" for c in customer]
-    )
+    frame = frame.assign(CustomerID=1_000 + 7 * customer, postcode=[f"P{c}" for c in customer])
     assert first_split(as_table(frame)).groups == "CustomerID"
     assert train(frame, Spec("y"), groups="CustomerID").problem.inputs == INPUTS
     assert "CustomerID" not in train(frame, Spec("y")).problem.inputs
@@ -100,3 +98,15 @@ def test_a_blank_beside_ticks_is_the_other_answer():
     )
     scores, rows = score_new_rows(model, as_table(ticked))
     assert (scores["accuracy"], rows) == (expected.scores["accuracy"]["train"], len(coded))
+
+
+def test_a_curve_through_a_few_customers_quirks_is_seldom_recommended():
+    degrees = []
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        customer, items = rng.integers(40, size=400), rng.uniform(1, 20, 400)
+        staff, quirk = rng.uniform(0, 500, 40), rng.normal(0, 250, 40)
+        y = 30 * items + quirk[customer] + rng.normal(0, 45, 400)
+        frame = pd.DataFrame({"id": customer, "staff": staff[customer], "items": items, "y": y})
+        degrees.append(compare(frame, Spec("y", ("staff", "items")), groups="id").best.degree)
+    assert degrees.count(1) >= 36

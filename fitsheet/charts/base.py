@@ -108,6 +108,11 @@ def band(x: Any, low: Any, high: Any, name: str, colour: str) -> Trace:
     return outline | {"fill": "toself", "fillcolor": tint(colour, 0.18), "hoverinfo": "skip"}
 
 
+def as_fit(traces: list[Trace]) -> list[Trace]:
+    """Marks what moves with a fit, so that the page can redraw it and leave the points alone."""
+    return [trace | {"meta": "fit"} for trace in traces]
+
+
 def level(y: float, name: str, colour: str = MUTED, dash: str = "dot") -> dict[str, Any]:
     """A horizontal line across the chart, as a layout shape."""
     place = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y}

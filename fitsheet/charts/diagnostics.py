@@ -105,7 +105,7 @@ def prediction_chart(scene: Scene, run: Run, x: float, predicted: pd.Series) -> 
     layout = dict(chart.layout)
     for axis, shown in (("xaxis", [x]), ("yaxis", [*ends, predicted["prediction"]])):
         layout[axis] = layout[axis] | {"range": base.padded([*layout[axis]["range"], *shown], 0.02)}
-    return replace(chart, data=[*chart.data, *marks], layout=layout)
+    return replace(chart, data=[*chart.data, *base.as_fit(marks)], layout=layout)
 
 
 def _bars(sizes: Mapping[str, float], axis_title: str, title: str, least_reach: float = 0) -> Chart:
@@ -156,4 +156,9 @@ def hand_chart(scene: Scene, run: Run, design: Design, theta: Floats) -> Chart:
                 x.repeat(3), ends.ravel(), "Its errors", base.tint(base.UNSEEN, 0.5), width=1
             ),
         )
-    return Chart(still.data + extra, still.layout, "The fit for the weights you chose.", "Your fit")
+    return Chart(
+        still.data + base.as_fit(extra),
+        still.layout,
+        "The fit for the weights you chose.",
+        "Your fit",
+    )

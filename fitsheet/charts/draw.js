@@ -41,21 +41,21 @@ function makeFigures(row, count) {
   return row.children;
 }
 
-function drawCharts(row, charts, height) {
+function drawCharts(row, charts, height, draw = drawChart) {
   const figures = makeFigures(row, charts.length);
-  return Promise.all(charts.map((chart, position) => drawChart(figures[position], chart, height)));
+  return Promise.all(charts.map((chart, position) => draw(figures[position], chart, height)));
 }
 
 function drawChart(figure, chart, height) {
   const [title, plot, caption] = figure.children;
-  const frame = { template: template(figure), height, width: plot.clientWidth || undefined };
-  const look = JSON.stringify([chart, frame]);
-  if (look === figure.look) return; // a control often changes only one chart of a row
-  figure.look = look;
   title.textContent = chart.title;
   caption.textContent = chart.caption;
   plot.setAttribute("aria-label", chart.alt);
   plot.style.height = `${height}px`;
+  const frame = { template: template(figure), height, width: plot.clientWidth || undefined };
+  const look = JSON.stringify([chart.data, chart.layout, frame]);
+  if (look === figure.look) return; // a control often changes only one chart of a row
+  figure.look = look;
   // Dragging scrolls the page, as a finger expects; only the bowl is there to be turned.
   const layout = { dragmode: chart.layout.scene ? "turntable" : false, ...structuredClone(chart.layout) };
   return Plotly.react(plot, structuredClone(chart.data), { ...layout, ...frame }, { displayModeBar: false });

@@ -58,7 +58,9 @@ def film(scene: Scene, run: Run, recording: Recording, straight: Run | None) -> 
     data = list(still.data)
     if straight:
         layer = scene.layers(scene.matrix(straight.model.design) @ straight.model.theta)[0]
-        data.append(base.line(scene.axes[0].at, layer, "Straight line", base.MUTED, "dot", 2))
+        data += base.as_fit(
+            [base.line(scene.axes[0].at, layer, "Straight line", base.MUTED, "dot", 2)]
+        )
     moving = scene.fit_traces(frames[0], "Descent", DESCENT, threshold, bold=False)
     positions = [position for position, _ in kept]
     return {

@@ -192,10 +192,10 @@ class Scene:
                 low, high = (
                     self._near(target.to_units(scores[:, 0] + by), up) for by in (-half, half)
                 )
-                behind = [base.band(across.at, low, high, "", FIT)]
+                behind = base.as_fit([base.band(across.at, low, high, "", FIT)])
                 name += " (95% band)"
             layers = self._near(layers, up)
-        fit = self.fit_traces(layers, name, FIT, model.spec.threshold, bold=True)
+        fit = base.as_fit(self.fit_traces(layers, name, FIT, model.spec.threshold, bold=True))
         layout = {"xaxis": across.layout, "yaxis": up, "shapes": shapes}
         return Chart([*behind, *dots, *fit], layout, self._alt(run), caption=self.caption)
 

@@ -12,7 +12,7 @@ from fitsheet.ui.session import session
 
 _HERE = Path(__file__).parent
 _SCRIPT = "".join(
-    path.read_text("utf-8") for path in (_HERE.parent / "charts/draw.js", _HERE / "component.js")
+    (_HERE / name).read_text("utf-8") for name in ("../charts/draw.js", "layers.js", "component.js")
 )
 
 

@@ -49,8 +49,8 @@ class View {
 
   draw() {
     this.width = this.row.clientWidth;
-    if (!this.film) return drawCharts(this.row, this.charts, this.height);
-    drawChart(makeFigures(this.row, 2)[0], this.charts[0], this.height);
+    if (!this.film) return drawCharts(this.row, this.charts, this.height, drawLayered);
+    drawLayered(makeFigures(this.row, 2)[0], this.charts[0], this.height);
     return this.paint();
   }
 
@@ -124,24 +124,10 @@ class View {
     });
   }
 
-  // The moving fit has a clear sheet of its own over the points, so a frame never redraws those.
   paint() {
     const [fit, cost] = this.row.children;
-    const under = fit.children[1];
-    this.sheet ??= child(fit, "div", "fs-sheet");
-    this.sheet.setAttribute("aria-hidden", "true");
-    this.sheet.style.top = `${under.offsetTop}px`;
-    const { width, height, _size: { l, r, t, b }, xaxis, yaxis } = under._fullLayout;
-    const hidden = ({ type, range }) => ({ type, range: [...range], visible: false });
-    const layout = {
-      width, height, margin: { l, r, t, b }, xaxis: hidden(xaxis), yaxis: hidden(yaxis), showlegend: false,
-      paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)",
-    };
     this.report();
-    return Promise.all([
-      Plotly.react(this.sheet, this.movingTraces, layout, { staticPlot: true }),
-      drawChart(cost, this.costChart, this.height),
-    ]);
+    return Promise.all([drawSheet(fit, "fs-descent", this.movingTraces), drawChart(cost, this.costChart, this.height)]);
   }
 
   report() {

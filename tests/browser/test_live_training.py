@@ -13,7 +13,8 @@ WATCH = """() => {
         .observe(root, { attributeFilter: ['data-epoch'], attributeOldValue: true });
     (function look() {
         seen.looks++;
-        const drawn = ['.fs-sheet .js-line', '.fs-plot .point'].every(s => document.querySelector(s));
+        const parts = ['.fs-descent .js-line', '.fs-fit .js-line', '.fs-plot .point'];
+        const drawn = parts.every(s => document.querySelector(s));
         if (!drawn || !root.isConnected) seen.blank++;
         requestAnimationFrame(look);
     })();
@@ -58,8 +59,8 @@ def test_changing_a_setting_or_leaving_in_mid_run_leaves_nothing_stale(visit):
     press(settle(page), "Skip to end")
     expect(page.locator(".fs-readout")).to_contain_text("converged", timeout=30_000)
     gap = page.evaluate("""() => {
-        const exact = document.querySelector('.fs-plot')._fullData.find(t => t.name.startsWith('Exact'));
-        const walked = document.querySelector('.fs-sheet')._fullData[0];
+        const exact = document.querySelector('.fs-fit')._fullData.find(t => t.name.startsWith('Exact'));
+        const walked = document.querySelector('.fs-descent')._fullData[0];
         return Math.max(...Array.from(exact.y, (y, i) => Math.abs(y - walked.y[i])));
     }""")
     assert gap < 0.01
@@ -68,3 +69,21 @@ def test_changing_a_setting_or_leaving_in_mid_run_leaves_nothing_stale(visit):
     assert go(page, "Logistic").locator(".fs-player").count() == 1
     assert "diagnosis" in page.locator(".fs-plot").first.get_attribute("aria-label")
     assert go(page, "Data").locator(".fs-charts").count() == 0
+
+
+def test_a_redrawn_curve_lies_on_its_axes_and_answers_the_pointer_with_its_new_value(visit):
+    page = visit("polynomial?example=curve&degree=2", reduced_motion="reduce")
+    for key in ("ArrowRight", "Home"):
+        slider(page, "Bendiness").press(key)
+        x, y, value = settle(page).evaluate("""() => {
+            const [plot, sheet] = ['.fs-plot', '.fs-fit'].map((name) => document.querySelector(name));
+            const curve = sheet._fullData.find((trace) => trace.name.startsWith('Exact'));
+            const { left, top } = sheet.getBoundingClientRect(), { xaxis, yaxis } = sheet._fullLayout;
+            const [x, y] = [curve.x[40], curve.y[40]];
+            return [left + xaxis._offset + xaxis.l2p(x), top + yaxis._offset + yaxis.l2p(y), y];
+        }""")
+        page.mouse.move(x - 3, y)
+        page.wait_for_timeout(200)
+        page.mouse.move(x, y)
+        expect(page.locator(".hovertext")).to_contain_text(f", {value:.5f}"[:-2])
+        page.mouse.move(0, 0)

@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 import zipfile
+from string import ascii_lowercase
 from urllib.parse import urlparse
 
 import numpy as np
@@ -109,9 +110,11 @@ def test_users_text_stays_text_on_pages_and_in_the_report(visit, browser, tmp_pa
 
 def test_long_work_shows_progress_and_can_be_stopped(visit):
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(30_000, 24)).round(2)).add_prefix("x")
+    frame = pd.DataFrame(rng.normal(size=(40_000, 60)).round(2)).add_prefix("x")
     page = upload(
-        visit(**STILL), "wide.csv", csv(frame.assign(y=rng.choice(list("abcdef"), len(frame))))
+        visit(**STILL),
+        "wide.csv",
+        csv(frame.assign(y=rng.choice(list(ascii_lowercase), len(frame)))),
     )
     page.get_by_role("button", name="Find the best fit").click()
     page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()

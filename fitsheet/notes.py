@@ -6,7 +6,7 @@ from typing import Literal
 
 # "info" is for the record, "warning" needs a decision, and "question" offers answers.
 Level = Literal["info", "warning", "question"]
-Remedy = Literal["penalty", "count copies once", "leave out suspects", "leave out rows"]
+Remedy = Literal["penalty", "count copies once", "leave out suspects"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ class Note:
     level: Level = "info"
     answers: tuple[Answer, ...] = ()  # for a question; the first is the reading taken
     remedy: Remedy | None = None  # for a warning that one click can settle
-    rows: tuple[Hashable, ...] = ()  # the labels of the rows that "leave out rows" means
+    rows: tuple[
+        Hashable, ...
+    ] = ()  # for a warning that leaving out the rows with these labels would settle
 
     def __str__(self) -> str:
         return self.text

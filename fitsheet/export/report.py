@@ -72,11 +72,7 @@ def report(run: Run, model: Model | None = None) -> str:
         )
     else:
         errors = _tag("p", residual_sentence(run)) + _charts(diagnostics.error_charts(run))
-    unused = [
-        f"{quoted(name)} is not used: {advice.reason}."
-        for name, advice in problem.advice.items()
-        if advice.reason and name not in model.columns
-    ]
+    unused = problem.why_unused()
     aside = dict.fromkeys(
         map(str, (*problem.table.notes, *unused, *(n for n in run.notes if n.level == "info")))
     )

@@ -63,10 +63,9 @@ class Assessment:
     rows: int
     source: str
     commonest: str  # the class that guessing picks
-    recall: float | None = (
-        None  # of a rare positive class's unseen rows, the share that it finds...
-    )
-    in_top_tenth: float = 0.0  # ...and the share among the tenth of rows that it ranks likeliest
+    # Of a rare positive class's unseen rows, the shares that it finds and ranks in its top tenth.
+    recall: float | None = None
+    in_top_tenth: float = 0.0
 
     @property
     def errors(self) -> tuple[float, float, float]:

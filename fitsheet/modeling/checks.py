@@ -77,7 +77,6 @@ def check_rows(problem: Problem, train_scores: Floats, holdout_scores: Floats) -
             f"{quoted(name)} in {problem.row_numbers(rows)} is far out of line with all the other "
             "rows, enough to sway the fit and its score. If it is mistyped, leave it out.",
             "warning",
-            remedy="leave out rows",
             rows=tuple(problem.table.frame.index[rows].tolist()),
         )
         for name, rows in list(wild.items())[:MOST_WILD]

@@ -66,10 +66,17 @@ def to_dates(days: Floats) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(DAY_ZERO + np.round(days * 86_400).astype("timedelta64[s]"))
 
 
+def is_ticks(series: "pd.Series[Any]") -> bool:
+    """Whether its only label is a tick, so that a blank is the other answer."""
+    if series.dtype != "category" or len(series.cat.categories) != 1:
+        return False
+    return label_key(str(series.cat.categories[0])) in TICKS
+
+
 def column_values(series: "pd.Series[Any]", kind: Kind) -> Values:
     if kind == "category":
         codes, names = series.cat.codes.to_numpy(), tuple(map(str, series.cat.categories.tolist()))
-        if len(names) == 1 and label_key(names[0]) in TICKS:  # a blank is the other answer
+        if is_ticks(series):
             return Labels(codes + 1, (BLANK, *names), in_order=True)
         return labels(codes, names)
     if kind == "date":

@@ -10,7 +10,7 @@ from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.modeling.comparing import study_problem
 from fitsheet.modeling.design import limit_passed, outline
-from fitsheet.modeling.features import Labels, Numbers, column_values, table_values
+from fitsheet.modeling.features import Numbers, is_ticks, table_values
 from fitsheet.modeling.problem import Problem
 from fitsheet.modeling.spec import Spec, Split
 from fitsheet.modeling.suggest import MOSTLY_DIFFERENT, is_id_name, names_a_group
@@ -22,18 +22,14 @@ ROWS_PER_TERM = 10  # with fewer, cross-validation is asked whether a penalty he
 MOST_INPUTS_TO_MULTIPLY = 4  # beyond this, products between inputs outnumber what rows can support
 SKEWED = 1.0
 FEWEST_GROUPS = 15
+LARGEST_GROUP = 0.2  # of the rows: a larger one, perhaps the blanks, would decide the split
+BLANKEST_TARGET = 0.5
 
 
 def _answers(table: Table, name: str) -> "pd.Series[Any]":
     """The column as a model sees it, where a blank beside ticks is an answer too."""
-    values = (
-        column_values(table.frame[name], "category")
-        if table.columns[name].kind == "category"
-        else None
-    )
-    if isinstance(values, Labels) and values.blank is None:
-        return pd.Series(values.codes)
-    return table.frame[name]
+    column = table.frame[name]
+    return column.notna() if is_ticks(column) else column
 
 
 def class_count(table: Table, name: str) -> int | None:
@@ -58,7 +54,7 @@ def first_target(table: Table, classes: bool | None = None) -> str | None:
     for name in reversed(list(table.columns)):
         found = class_count(table, name)
         if found is not None and classes in (None, found > 0):
-            if not is_id_name(name) and _answers(table, name).isna().mean() <= 0.5:
+            if not is_id_name(name) and _answers(table, name).isna().mean() <= BLANKEST_TARGET:
                 return name
             fallback = fallback or name
     return fallback
@@ -81,7 +77,7 @@ def group_column(table: Table) -> str | None:
     for name, column in table.frame.items():
         if names_a_group(str(name)) and FEWEST_GROUPS <= column.nunique() <= len(column) / 2:
             shares = column.value_counts(normalize=True, dropna=False)
-            if shares.iloc[0] < 0.2:  # or one group, perhaps the blanks, would decide the split
+            if shares.iloc[0] < LARGEST_GROUP:
                 return str(name)
     return None
 

@@ -15,6 +15,7 @@ from fitsheet.modeling.features import (
     Values,
     input_values,
     require_usable_size,
+    sources,
     table_values,
     undefined_rows,
 )
@@ -66,6 +67,15 @@ class Problem:
     @cached_property
     def advice(self) -> dict[str, Advice]:
         return advise(self.table, self.target, self.y, self.train, self.split.groups)
+
+    def why_unused(self) -> list[Note]:
+        """For each column that is advised against and is not among the inputs."""
+        used = sources(*self.inputs)
+        return [
+            Note(f"{quoted(name)} is not used: {advice.reason}.")
+            for name, advice in self.advice.items()
+            if advice.reason and name not in used
+        ]
 
     @property
     def suspects(self) -> list[str]:
@@ -161,9 +171,9 @@ def choose_inputs(problem: Problem, spec: Spec) -> Problem:
     inputs, notes = spec.inputs, list(problem.notes)
     if inputs is None:
         inputs = suggested_inputs(problem.advice)
-        notes += _unused(problem)
+        notes += problem.why_unused()
     if not inputs:
-        why = "".join(f" {note}" for note in _unused(problem)[:3])
+        why = "".join(f" {note}" for note in problem.why_unused()[:3])
         raise UserError(
             f"There is no input to predict {quoted(spec.target)} from.{why} Choose at least one "
             "other column whose values vary."
@@ -205,14 +215,6 @@ def choose_inputs(problem: Problem, spec: Spec) -> Problem:
                 )
             )
     return replace(problem, values=values, train=train, holdout=holdout, notes=tuple(notes))
-
-
-def _unused(problem: Problem) -> list[Note]:
-    return [
-        Note(f"{quoted(name)} is not used: {advice.reason}.")
-        for name, advice in problem.advice.items()
-        if not advice.suggested
-    ]
 
 
 def _can_drop(problem: Problem, gaps: Mask) -> bool:

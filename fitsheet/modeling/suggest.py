@@ -38,10 +38,11 @@ _ID_NAME = re.compile(
     r"|^(#|row|rownames|row_?id|serial|unnamed.*)$",
     re.IGNORECASE,
 )
-# Narrower: "floor number" and "body mass index" repeat too, but are amounts.
+# Narrower: "floor number", "body mass index" and "household" repeat too, but are amounts.
 _GROUP_NAME = re.compile(
     r"(^|[\s_.-])(id|uid|pid)$|^id[\s_.-]"
-    r"|^(customer|client|patient|subject|participant|account|household)([\s_.-]*(no|nr|number|code|#))?\.?$",
+    r"|^(customer|client|patient|subject|participant)$"
+    r"|^(customer|client|patient|subject|participant|account|household)[\s_.-]*(no|nr|number|code|#)\.?$",
     re.IGNORECASE,
 )
 
@@ -85,6 +86,7 @@ def advise(
         rows = np.sort(np.random.default_rng(0).choice(train, SAMPLE_ROWS, replace=False))
     truth = np.eye(len(target.classes))[y[rows]] if target.classes else y[rows, None]
     advice, sample, categories = {}, {}, {}
+    group = None if groups is None else pd.Series(pd.factorize(table.frame[groups])[0][train])
     for name in table.columns:
         if name == target.name:
             continue
@@ -103,7 +105,7 @@ def advise(
         if advice[name].suggested and name == groups:
             reason = "rows are held out by it, so its held-out values are all new"
             advice[name] = Advice(False, advice[name].strength, reason, last_resort=True)
-        elif advice[name].suggested and groups and _marks_groups(values, table, groups, train):
+        elif advice[name].suggested and group is not None and _marks_groups(values, group, train):
             reason = f"each {quoted(groups)} has its own, so its held-out values are new"
             advice[name] = Advice(False, advice[name].strength, reason, last_resort=True)
         if isinstance(values, Labels) and (advice[name].suggested or advice[name].last_resort):
@@ -143,11 +145,10 @@ def advise(
     return _within_limits(advice, categories, len(train), target.family.outputs)
 
 
-def _marks_groups(values: Values, table: Table, groups: str, rows: Ints) -> bool:
+def _marks_groups(values: Values, group: "pd.Series[int]", rows: Ints) -> bool:
     """Whether nearly every row's level occurs in one group only, as a customer's postcode does."""
     if not isinstance(values, Labels):
         return False
-    group = pd.Series(pd.factorize(table.frame[groups])[0][rows])
     return bool((group.groupby(values.codes[rows]).transform("nunique") == 1).mean() > 0.8)
 
 

@@ -75,6 +75,14 @@ def test_repeated_customers_are_held_out_whole_and_their_codes_are_no_inputs():
     )
 
 
+@pytest.mark.parametrize("name", ["Household", "Account"])
+def test_a_name_that_may_mean_an_amount_is_not_taken_for_a_code(name):
+    frame = houses()
+    frame[name] = 1 + np.arange(len(frame)) % 20
+    assert name in train(frame, Spec("y")).problem.inputs
+    assert first_split(as_table(frame)).groups is None
+
+
 @pytest.mark.parametrize(("first", "used"), [(5_001, False), (1_850, True)])
 def test_a_counter_may_start_anywhere_but_at_a_year(first, used):
     frame = houses()

@@ -1,8 +1,8 @@
 """Using a model: which one it is, a prediction for typed values, and predictions for a file."""
 
+import math
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ import streamlit as st
 from fitsheet.charts.diagnostics import prediction_chart, push_chart
 from fitsheet.explain.answers import answer, record_text
 from fitsheet.explain.predictions import new_rows_score, prediction_text
-from fitsheet.explain.units import amount
 from fitsheet.export.example_row import example_row
 from fitsheet.export.predictions import (
     headings,
@@ -37,7 +36,7 @@ from fitsheet.ui.panels.receipt import questions
 from fitsheet.ui.panels.source import PRIVACY, uploader
 from fitsheet.ui.panels.table_views import preview_frame, show_frame
 from fitsheet.ui.session import OPENINGS
-from fitsheet.words import count, percent, quoted
+from fitsheet.words import count, quoted
 
 FIELDS_SHOWN = 6
 
@@ -90,10 +89,7 @@ def _typeable(model: Model, name: str, typical: Any) -> Any:
     kind = model.columns[name].kind
     if kind == "date":
         return to_dates(np.array([typical]))[0].normalize()
-    if kind == "number":
-        factor = 100 if model.columns[name].percent else 1
-        return float(f"{typical * factor:.12g}") / factor
-    return None if typical == BLANK else typical
+    return float(typical) if kind == "number" else None if typical == BLANK else typical
 
 
 def _field(model: Model, name: str, typical: Any, key: str) -> Any:
@@ -128,7 +124,7 @@ def _field(model: Model, name: str, typical: Any, key: str) -> Any:
         format="%.10g",
         **keep,
     )
-    return value / factor
+    return typical if math.isclose(value / factor, typical, rel_tol=1e-11) else value / factor
 
 
 def type_values(desk: Desk, use: InUse) -> None:
@@ -214,14 +210,13 @@ def predict_file(desk: Desk, use: InUse) -> None:
 def _preview(model: Model, table: Table, frame: pd.DataFrame) -> None:
     """The new columns come first here, where they can be seen without scrolling."""
     shown, added = preview_frame(frame), len(headings(model))
-    for name in shown.iloc[:, -added:].select_dtypes(float):
-        if not model.target.classes:
-            shown[name] = shown[name].map(partial(amount, column=model.target.column, digits=4))
-        elif name != shown.columns[-added]:  # the first is the class, which may be a number
-            shown[name] = shown[name].map(percent)
+    if model.ranges:  # the prediction and its range, to three digits of the range's width
+        figures = shown.columns[-added:-1]
+        width = np.clip(np.nan_to_num((shown[figures[2]] - shown[figures[1]]).min()), 1e-12, 1e12)
+        shown[figures] = shown[figures].round(max(2 - math.floor(math.log10(width)), 0))
     show_frame(
-        table,
         shown[[*shown.columns[-added:], *shown.columns[:-added]]],
+        percent_columns(model, table, frame),
         "The new rows with their predictions",
         wide=shown.columns[-1] if shown.iloc[:, -1].any() else None,
     )

@@ -38,11 +38,12 @@ def questions(
             continue
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             text.sentence(note.text)
-            for rank, answer in enumerate(note.answers[:6]):
-                label = answer.label + " (as read)" * (rank == 0)
-                controls.button(
-                    label, read_again, answered(options, answer), key=f"{key}-{position}-{rank}"
-                )
+            with st.container(horizontal=True, width="content"):  # the answers wrap together
+                for rank, answer in enumerate(note.answers[:6]):
+                    label = answer.label + " (as read)" * (rank == 0)
+                    controls.button(
+                        label, read_again, answered(options, answer), key=f"{key}-{position}-{rank}"
+                    )
 
 
 def summary(desk: Desk) -> None:

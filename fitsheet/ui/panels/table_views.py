@@ -1,5 +1,6 @@
 """The table itself: its rows, with a way to leave one out, and its columns, with a way to choose."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -27,10 +28,12 @@ def preview_frame(frame: pd.DataFrame) -> pd.DataFrame:
     return head.astype(dict.fromkeys(loose, "string")).rename_axis("Row ")
 
 
-def show_frame(table: Table, frame: pd.DataFrame, alt: str, wide: str | None = None) -> None:
+def show_frame(
+    frame: pd.DataFrame, percents: Collection[str], alt: str, wide: str | None = None
+) -> None:
     formats: dict[str, Any] = {wide: st.column_config.TextColumn(width=480)} if wide else {}
-    for name, column in table.columns.items():
-        if column.percent and frame[name].dtype.kind == "f":
+    for name in frame.columns:
+        if name in percents and frame[name].dtype.kind == "f":
             formats[name] = st.column_config.NumberColumn(format="percent")
         elif frame[name].dtype.kind == "M" and (frame[name].dt.normalize() == frame[name]).any():
             formats[name] = st.column_config.DateColumn()
@@ -46,7 +49,8 @@ def show_frame(table: Table, frame: pd.DataFrame, alt: str, wide: str | None = N
 def preview(desk: Desk) -> None:
     table, visitor = desk.table, desk.visitor
     frame = visitor.remember("preview", (), lambda: preview_frame(table.frame))
-    show_frame(table, frame, "The table's first rows")
+    percents = [name for name, column in table.columns.items() if column.percent]
+    show_frame(frame, percents, "The table's first rows")
     if len(frame) < len(table.frame):
         text.note(f"The first {len(frame):,} of {count(len(table.frame), 'row')}.")
 

@@ -17,8 +17,8 @@ from benchmarks.headless import Visitor
 from benchmarks.reading import as_csv
 from benchmarks.training import made_up
 from fitsheet import Spec, train
-from fitsheet.explain.units import error_text
 from fitsheet.limits import PRESETS
+from fitsheet.present.sentences.units import error_text
 
 VISITORS, ROWS = 30, 5_000
 THINKING = 4.0  # seconds between a visitor's actions, at most

@@ -91,7 +91,7 @@ def ames_fits(path: str, splits: int) -> Iterator[tuple[Model, pd.DataFrame]]:
     table = read_table(path)
     for seed in range(splits):
         run = train(table, Spec("price", ("area",)), seed=seed)
-        yield run.model, table.frame.iloc[run.problem.holdout]
+        yield run.model, table.frame.iloc[run.dataset.holdout]
 
 
 def main() -> None:

@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import polynomial
 from fitsheet import Spec, Study, compare
-from fitsheet.modeling.features import Numbers
-from fitsheet.modeling.fitting import fit_exact
+from fitsheet.data.inputs import Numbers
+from fitsheet.model.fit import fit_exact
 from mlcore.types import Floats
 
 CURVES: dict[str, Callable[[Floats], Floats]] = {
@@ -61,7 +61,7 @@ class Trial:
     def true_error(self, study: Study, degree: int, lam: float) -> float:
         """The RMSE or log loss to be expected on new rows."""
         spec = replace(SPEC, degree=degree, lam=lam)
-        fit = fit_exact(study.problem, spec, study.problem.train)
+        fit = fit_exact(study.dataset, spec, study.dataset.train)
         X = fit.design.apply({"x": Numbers(NEW_X)}, np.arange(len(NEW_X)))
         scores, signal = (X @ fit.solution.theta)[:, 0], self.signal(NEW_X)
         if self.classes:
@@ -78,7 +78,7 @@ def trials(count: int, classes: bool, seed: int) -> Iterator[Trial]:
 
 def grid_search(study: Study) -> tuple[int, float]:
     """The lowest five-fold error over the same degrees, and three of the penalties."""
-    frame, classes = study.problem.table.frame, bool(study.problem.target.classes)
+    frame, classes = study.dataset.table.frame, bool(study.dataset.target.classes)
     lambdas = np.array([1e-3, 0.1, 10])
     model = LogisticRegression(solver="newton-cholesky") if classes else Ridge()
     name, values = ("logisticregression__C", 1 / lambdas) if classes else ("ridge__alpha", lambdas)

@@ -15,8 +15,8 @@ import pandas as pd
 from benchmarks import peers
 from benchmarks.timing import Job, Row, timed
 from fitsheet import Descent, Spec, compare, train
-from fitsheet.modeling.problem import Problem
-from fitsheet.modeling.validation import make_folds
+from fitsheet.data.dataset import Dataset
+from fitsheet.evaluate.cross_validation import make_folds
 from mlcore.types import Floats
 
 # Rows, numeric columns, and columns of twelve categories.
@@ -85,10 +85,10 @@ def train_rows(classes: bool) -> Iterator[Row]:
         yield race(job, partial(fit, frame), rivals, expected, 1e-4 if classes else 1e-7)
 
 
-def cv_errors(frame: pd.DataFrame, degrees: range, lambdas: Floats) -> tuple[Floats, Problem]:
+def cv_errors(frame: pd.DataFrame, degrees: range, lambdas: Floats) -> tuple[Floats, Dataset]:
     study = compare(frame, spec_for(frame), degrees, lambdas.tolist(), folds=5)
     study.best  # noqa: B018  the recommendation is part of the job
-    return study.errors["cv_error"].to_numpy(), study.problem
+    return study.errors["cv_error"].to_numpy(), study.dataset
 
 
 def compare_rows() -> Iterator[Row]:
@@ -102,9 +102,9 @@ def compare_rows() -> Iterator[Row]:
         frame = curve(m, inputs, classes)
         degrees, lambdas = (CLASS_DEGREES, CLASS_LAMBDAS) if classes else (DEGREES, LAMBDAS)
         ours = partial(cv_errors, frame, degrees, lambdas)
-        errors, problem = ours()
-        folds = [(fold.train, fold.test) for fold in make_folds(problem, 5)]
-        grid = peers.Grid(frame, problem.train, folds, degrees, lambdas)
+        errors, dataset = ours()
+        folds = [(fold.train, fold.test) for fold in make_folds(dataset, 5)]
+        grid = peers.Grid(frame, dataset.train, folds, degrees, lambdas)
         job = f"compare{' for classes' * classes}, {len(degrees)} degrees × {len(lambdas)} λ, "
         job += shape_name(m, inputs, 0)
         # The ...CV estimators scale once and not in each fold, so only their lowest error compares.
@@ -149,4 +149,4 @@ def memory() -> Iterator[tuple[str, str]]:
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
             job = f"{'Logistic' if classes else 'Linear'} train, {shape_name(*shape)}"
-            yield job, f"{peak / (8 * len(run.problem.train) * len(run.model.theta)):.1f}×"
+            yield job, f"{peak / (8 * len(run.dataset.train) * len(run.model.theta)):.1f}×"

@@ -1,14 +1,13 @@
 """Fit a regression to a spreadsheet, and see whether it underfits or overfits."""
 
+from fitsheet.data.inputs import Derived
 from fitsheet.errors import UserError
-from fitsheet.modeling.comparing import Study, compare
-from fitsheet.modeling.features import Derived
-from fitsheet.modeling.model import Model
-from fitsheet.modeling.model_file import load_model
-from fitsheet.modeling.spec import Spec
-from fitsheet.modeling.training import Run, train
-from fitsheet.tables import read_table
-from fitsheet.tables.table import Table
+from fitsheet.model.file import load_model
+from fitsheet.model.model import Model
+from fitsheet.model.spec import Spec
+from fitsheet.tables import Table, read_table
+from fitsheet.teach.comparing import Study, compare
+from fitsheet.teach.training import Run, train
 from mlcore.descent import Descent
 
 __all__ = [

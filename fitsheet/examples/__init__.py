@@ -6,8 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from fitsheet.examples import made_up
-from fitsheet.tables import read_table
-from fitsheet.tables.table import Table
+from fitsheet.tables import Table, read_table
 
 _MADE_UP = "Made up: generated from a fixed seed, and about nothing real."
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from fitsheet.modeling.design import OTHER, Category, Design
-from fitsheet.modeling.features import BLANK, OPERATIONS, Derived, sources
-from fitsheet.modeling.model import Model
+from fitsheet.data.inputs import BLANK, OPERATIONS, Derived, sources
+from fitsheet.model.design import OTHER, Category, Design
+from fitsheet.model.model import Model
 from mlcore.types import Floats
 
 _ROUND = np.array(

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from fitsheet.data.inputs import OPERATIONS, Derived
 from fitsheet.errors import UserError
 from fitsheet.export import notation
 from fitsheet.export.notation import input_formula, literal, string
-from fitsheet.modeling.design import OTHER, Category
-from fitsheet.modeling.features import OPERATIONS, Derived
-from fitsheet.modeling.model import Model
+from fitsheet.model.design import OTHER, Category
+from fitsheet.model.model import Model
 from mlcore.types import Floats
 
 LONGEST_FORMULA = 8_192

@@ -5,16 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from fitsheet.modeling.coefficients import against_first_class, to_plain
-from fitsheet.modeling.design import OTHER, Category
-from fitsheet.modeling.equation import round_origin
-from fitsheet.modeling.features import BLANK, Derived, Input
-from fitsheet.modeling.model import Model
-from fitsheet.modeling.target import LARGEST_LOG
-from fitsheet.tables import Column
-from fitsheet.tables.labels import YES_NO
-from fitsheet.tables.numerals import PLACEHOLDERS
-from fitsheet.tables.spellings import BLANK_LABELS
+from fitsheet.data.inputs import BLANK, Derived, Input
+from fitsheet.data.target import LARGEST_LOG
+from fitsheet.model.coefficients import against_first_class, to_plain
+from fitsheet.model.design import OTHER, Category
+from fitsheet.model.equation import round_origin
+from fitsheet.model.model import Model
+from fitsheet.tables import BLANK_LABELS, PLACEHOLDERS, YES_NO, Column
 from mlcore.polynomial import Term
 from mlcore.types import Floats
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from fitsheet.data.inputs import Numbers, column_values
+from fitsheet.data.target import as_classes, class_codes
+from fitsheet.evaluate.scoring import score_row
 from fitsheet.export.table_files import to_csv, to_xlsx
-from fitsheet.modeling.features import Numbers, column_values
-from fitsheet.modeling.model import Model
-from fitsheet.modeling.new_rows import match_columns, read_new_rows
-from fitsheet.modeling.scoring import score_row
-from fitsheet.modeling.target import as_classes, class_codes
+from fitsheet.model.model import Model
+from fitsheet.model.new_rows import match_columns, read_new_rows
 from fitsheet.tables import Table, as_written, conform, label_key
 from mlcore.objective import blocks
 from mlcore.types import Targets

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
+from fitsheet.data.inputs import Derived, Input
 from fitsheet.export import notation, sheets
 from fitsheet.export.sheets import Book, Sheet, Style, write_text
-from fitsheet.modeling.features import Derived, Input
-from fitsheet.modeling.model import Model
+from fitsheet.model.model import Model
 from fitsheet.tables import Column
 from fitsheet.words import count, quoted
 from mlcore.types import Floats

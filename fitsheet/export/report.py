@@ -8,22 +8,22 @@ from pathlib import Path
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from fitsheet.charts import diagnostics, tuning
-from fitsheet.charts.base import Chart, to_json
-from fitsheet.charts.scenes import Scene
 from fitsheet.errors import UserError
-from fitsheet.explain import answers, verdicts
-from fitsheet.explain.coefficients import coefficient_key, coefficient_table
-from fitsheet.explain.decisions import confusion_table, decision_sentences
-from fitsheet.explain.effects import ASSOCIATION, effect_sentences
-from fitsheet.explain.equations import equation_key, equation_lines
-from fitsheet.explain.misses import residual_sentence
-from fitsheet.explain.races import SCALING_NAMES
-from fitsheet.modeling.assessment import assess, unseen_rows
-from fitsheet.modeling.comparing import study_problem
-from fitsheet.modeling.model import Model
-from fitsheet.modeling.probing import Probe, drawable_columns, drawn_axes
-from fitsheet.modeling.training import Run, run_problem
+from fitsheet.evaluate.assessment import assess, unseen_rows
+from fitsheet.model.model import Model
+from fitsheet.model.what_if import Probe, drawable_columns, drawn_axes
+from fitsheet.present.charts import diagnostics, tuning
+from fitsheet.present.charts.base import Chart, to_json
+from fitsheet.present.charts.scenes import Scene
+from fitsheet.present.sentences import answers, verdicts
+from fitsheet.present.sentences.coefficients import coefficient_key, coefficient_table
+from fitsheet.present.sentences.decisions import confusion_table, decision_sentences
+from fitsheet.present.sentences.effects import ASSOCIATION, effect_sentences
+from fitsheet.present.sentences.equations import equation_key, equation_lines
+from fitsheet.present.sentences.misses import residual_sentence
+from fitsheet.present.sentences.races import SCALING_NAMES
+from fitsheet.teach.comparing import compare_on
+from fitsheet.teach.training import Run, train_on
 from fitsheet.words import listed, named, percent, quoted
 from mlcore.metrics import confusion
 
@@ -52,13 +52,13 @@ def _charts(charts: Sequence[Chart]) -> str:
 
 def report(run: Run, model: Model | None = None) -> str:
     """`model` is the one to print the equation of, if `run`'s was since refitted on all rows."""
-    problem, model = run.problem, model or run.model
-    target, probe, unseen = problem.target, Probe(problem), unseen_rows(run)
+    dataset, model = run.dataset, model or run.model
+    target, probe, unseen = dataset.target, Probe(dataset), unseen_rows(run)
     found = assess(run, unseen)
-    question = f"How well can {quoted(target.name)} be predicted from {named(problem.inputs, 4)}?"
-    axes = drawn_axes(probe, drawable_columns(probe, problem.advice), ())
+    question = f"How well can {quoted(target.name)} be predicted from {named(dataset.inputs, 4)}?"
+    axes = drawn_axes(probe, drawable_columns(probe, dataset.advice), ())
     overview = [Scene(probe, axes).chart(run, "Fit")]
-    if len(problem.inputs) > 1:
+    if len(dataset.inputs) > 1:
         overview.append(diagnostics.importance_chart(run.model, probe))
     scores = pd.DataFrame(
         [(f.label, f.value, f.detail) for f in answers.figures(run.model, found)],
@@ -66,15 +66,15 @@ def report(run: Run, model: Model | None = None) -> str:
     )
     if target.classes:
         called = target.decide(unseen.scores, run.model.spec.threshold)
-        counts = confusion(problem.y[unseen.rows], called, len(target.classes))
+        counts = confusion(dataset.y[unseen.rows], called, len(target.classes))
         errors = _table(confusion_table(counts, target.classes)) + _list(
             decision_sentences(counts, target.classes)
         )
     else:
         errors = _tag("p", residual_sentence(run)) + _charts(diagnostics.error_charts(run))
-    unused = problem.why_unused()
+    unused = dataset.why_unused()
     aside = dict.fromkeys(
-        map(str, (*problem.table.notes, *unused, *(n for n in run.notes if n.level == "info")))
+        map(str, (*dataset.table.notes, *unused, *(n for n in run.notes if n.level == "info")))
     )
     headline, detail = answers.answer(run.model, found)
     sections = {
@@ -97,14 +97,15 @@ def report(run: Run, model: Model | None = None) -> str:
     }
     body = "".join(_tag("h2", title) + content for title, content in sections.items())
     style = "".join(
-        path.read_text("utf-8") for path in (_HERE / "report.css", _HERE.parent / "charts/draw.css")
+        path.read_text("utf-8")
+        for path in (_HERE / "report.css", _HERE.parent / "present/charts/draw.css")
     )
-    draw = (_HERE.parent / "charts/draw.js").read_text("utf-8")
+    draw = (_HERE.parent / "present/charts/draw.js").read_text("utf-8")
     return (
         f'<!doctype html><html lang="en"><head><meta charset="utf-8">{_tag("title", question)}'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f'<meta name="viewport" content="width=device-width"><style>{style}</style></head><body><main>'
-        f"{_tag('p', f'Fitsheet report · {problem.table.name}', 'note')}{_tag('h1', question)}{body}</main>"
+        f"{_tag('p', f'Fitsheet report · {dataset.table.name}', 'note')}{_tag('h1', question)}{body}</main>"
         f"<script>{get_plotlyjs()}</script><script>{draw}\n"
         'for (const row of document.querySelectorAll(".fs-row")) '
         "drawCharts(row, JSON.parse(row.dataset.charts), 300);"
@@ -115,11 +116,11 @@ def report(run: Run, model: Model | None = None) -> str:
 def _verdict(run: Run) -> str:
     spec = run.model.spec
     try:
-        study = study_problem(run.problem, replace(spec, solver=None, threshold=0.5))
+        study = compare_on(run.dataset, replace(spec, solver=None, threshold=0.5))
     except UserError as trouble:
         return _tag("p", trouble)
     degree, lam = verdicts.simplest(study)
-    straight = run_problem(run.problem, replace(study.best, degree=degree, lam=lam))
+    straight = train_on(run.dataset, replace(study.best, degree=degree, lam=lam))
     found = verdicts.verdict(study, study.run.model, assess(study.run), assess(straight))
     other = (study.best.degree, study.best.lam) != (spec.degree, spec.lam)
     differs = f"The rest of this report is about {answers.model_name(run.model)}." * other
@@ -128,14 +129,14 @@ def _verdict(run: Run) -> str:
 
 
 def _settings(run: Run) -> list[str]:
-    spec, split, problem = run.model.spec, run.problem.split, run.problem
+    spec, split, dataset = run.model.spec, run.dataset.split, run.dataset
     return [
-        f"Inputs: {listed(problem.inputs, len(problem.inputs))}.",
+        f"Inputs: {listed(dataset.inputs, len(dataset.inputs))}.",
         f"Degree {spec.degree}, {'with' if spec.interactions else 'without'} products between "
         f"inputs; penalty λ = {spec.lam:g}.",
         f"Scaling: {SCALING_NAMES[spec.scaling]}. Blank inputs: {spec.missing}."
         + " The target is on a log scale." * spec.log_target,
         f"Solver: {'gradient descent' if spec.solver else 'exact'}, {run.status}.",
-        f"{answers.split_text(problem)} Seed {split.seed}.",
-        f"Threshold: {percent(spec.threshold)}." * (len(problem.target.classes) == 2),
+        f"{answers.split_text(dataset)} Seed {split.seed}.",
+        f"Threshold: {percent(spec.threshold)}." * (len(dataset.target.classes) == 2),
     ]

@@ -14,7 +14,7 @@ from fitsheet.export.reference_sheets import (
 )
 from fitsheet.export.sheets import Book, Sheet, write_text
 from fitsheet.export.working import ROW, Step, Value, Working
-from fitsheet.modeling.model import Model
+from fitsheet.model.model import Model
 from fitsheet.words import quoted
 
 INSTRUCTION = "Type or paste your values in the yellow cells. For more rows, fill a whole row down."

@@ -11,12 +11,7 @@ from typing import Literal
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
-from fitsheet.export import notation
-from fitsheet.export.notation import input_formula, literal, string
-from fitsheet.export.predictions import headings
-from fitsheet.export.reference_sheets import LevelRanges, References, class_values
-from fitsheet.modeling.design import OTHER, Category
-from fitsheet.modeling.features import (
+from fitsheet.data.inputs import (
     BLANK,
     OPERATIONS,
     Derived,
@@ -25,8 +20,13 @@ from fitsheet.modeling.features import (
     Numbers,
     input_values,
 )
-from fitsheet.modeling.model import Model
-from fitsheet.modeling.new_rows import show_value
+from fitsheet.export import notation
+from fitsheet.export.notation import input_formula, literal, string
+from fitsheet.export.predictions import headings
+from fitsheet.export.reference_sheets import LevelRanges, References, class_values
+from fitsheet.model.design import OTHER, Category
+from fitsheet.model.model import Model
+from fitsheet.model.new_rows import show_value
 from fitsheet.words import quoted
 from mlcore.types import Floats
 

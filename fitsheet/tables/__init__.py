@@ -1,14 +1,19 @@
 """Bytes to a grid of cells to a typed Table, with a note for every guess."""
 
 from fitsheet.tables.frames import as_table, as_written, conform
-from fitsheet.tables.labels import label_key
+from fitsheet.tables.labels import YES_NO, label_key, places_by_key
+from fitsheet.tables.numerals import PLACEHOLDERS
 from fitsheet.tables.options import ENCODINGS, SEPARATORS
 from fitsheet.tables.read import read_table
+from fitsheet.tables.spellings import BLANK_LABELS
 from fitsheet.tables.table import Column, DateOrder, DecimalMark, Kind, Reading, Table
 
 __all__ = [
+    "BLANK_LABELS",
     "ENCODINGS",
+    "PLACEHOLDERS",
     "SEPARATORS",
+    "YES_NO",
     "Column",
     "DateOrder",
     "DecimalMark",
@@ -19,5 +24,6 @@ __all__ = [
     "as_written",
     "conform",
     "label_key",
+    "places_by_key",
     "read_table",
 ]

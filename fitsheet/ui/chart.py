@@ -7,12 +7,13 @@ import plotly
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
-from fitsheet.charts.base import Chart, to_json
+from fitsheet.present.charts.base import Chart, to_json
 from fitsheet.ui.session import session
 
 _HERE = Path(__file__).parent
 _SCRIPT = "".join(
-    (_HERE / name).read_text("utf-8") for name in ("../charts/draw.js", "layers.js", "component.js")
+    (_HERE / name).read_text("utf-8")
+    for name in ("../present/charts/draw.js", "layers.js", "component.js")
 )
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
-from fitsheet.modeling.features import OPERATIONS, Derived, Input
-from fitsheet.modeling.opening import first_split, first_target
-from fitsheet.modeling.spec import Spec, Split
+from fitsheet.advise.defaults import first_split, first_target
+from fitsheet.data.inputs import OPERATIONS, Derived, Input
+from fitsheet.model.spec import Spec, Split
 from fitsheet.tables import Table
 from mlcore.descent import Descent
 from mlcore.scaling import Scaling

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from fitsheet.errors import UserError
-from fitsheet.modeling.validation import Progress
+from fitsheet.evaluate.cross_validation import Progress
 from fitsheet.ui import text
 from fitsheet.ui.session import session
 
@@ -23,8 +23,8 @@ def guarded(action: Callable[..., object], *arguments: Any, **keywords: Any) -> 
     def callback() -> None:
         try:
             action(*arguments, **keywords)
-        except UserError as problem:
-            session().trouble = str(problem)
+        except UserError as dataset:
+            session().trouble = str(dataset)
 
     return callback
 
@@ -108,8 +108,8 @@ def tabs(key: str, panels: Mapping[str, Callable[[*Given], object]], *given: *Gi
             with tab:
                 try:
                     draw(*given)
-                except UserError as problem:
-                    text.error(problem)
+                except UserError as dataset:
+                    text.error(dataset)
 
 
 def job(

@@ -5,18 +5,18 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
-from fitsheet.charts.scenes import Scene
-from fitsheet.modeling import opening
-from fitsheet.modeling.assessment import Assessment, Unseen, assess, unseen_rows
-from fitsheet.modeling.comparing import Study, study_problem
-from fitsheet.modeling.features import Input
-from fitsheet.modeling.probing import Probe, drawable_columns, drawn_axes, ranked_columns
-from fitsheet.modeling.problem import Problem, choose_inputs, split_rows
-from fitsheet.modeling.recording import Recording, descent_fit
-from fitsheet.modeling.spec import Spec
-from fitsheet.modeling.suggest import suggested_inputs
-from fitsheet.modeling.training import Run, run_from_recording, run_problem
-from fitsheet.modeling.validation import Progress
+from fitsheet.advise import defaults
+from fitsheet.advise.inputs import suggested_inputs
+from fitsheet.data.dataset import Dataset, choose_inputs, split_rows
+from fitsheet.data.inputs import Input
+from fitsheet.evaluate.assessment import Assessment, Unseen, assess, unseen_rows
+from fitsheet.evaluate.cross_validation import Progress
+from fitsheet.model.spec import Spec
+from fitsheet.model.what_if import Probe, drawable_columns, drawn_axes, ranked_columns
+from fitsheet.present.charts.scenes import Scene
+from fitsheet.teach.comparing import Study, compare_on
+from fitsheet.teach.descent import Recording, descent_fit
+from fitsheet.teach.training import Run, run_from_recording, train_on
 from fitsheet.ui import controls
 from fitsheet.ui.links import MOST_DEGREE
 from fitsheet.ui.session import Session
@@ -38,7 +38,7 @@ class Desk:
         return self.visitor.version, c.target, c.task, c.above, c.positive, c.split
 
     @cached_property
-    def rows(self) -> Problem:
+    def rows(self) -> Dataset:
         key = self.rows_key, self.choices.log_target
         spec = replace(self.choices, inputs=None).spec
         return self.visitor.remember(
@@ -52,16 +52,16 @@ class Desk:
         return suggested_inputs(self.rows.advice)
 
     @cached_property
-    def problem(self) -> Problem:
+    def dataset(self) -> Dataset:
         spec = replace(self.choices.spec, inputs=self.inputs)
         key = self.rows_key, spec.log_target, spec.inputs, spec.missing
-        return self.visitor.remember("problem", key, lambda: choose_inputs(self.rows, spec))
+        return self.visitor.remember("dataset", key, lambda: choose_inputs(self.rows, spec))
 
     @cached_property
     def spec(self) -> Spec:
         """The straight fit with no penalty."""
         chosen = self.choices.interactions
-        multiplies = opening.multiplies_inputs(self.problem) if chosen is None else chosen
+        multiplies = defaults.multiplies_inputs(self.dataset) if chosen is None else chosen
         return replace(self.choices.spec, inputs=self.inputs, interactions=multiplies)
 
     def key(self, *more: Hashable) -> Hashable:
@@ -80,14 +80,12 @@ class Desk:
     @cached_property
     def top_degree(self) -> int:
         return self.remember(
-            "top degree", (), lambda: opening.highest_degree(self.problem, self.spec, MOST_DEGREE)
+            "top degree", (), lambda: defaults.highest_degree(self.dataset, self.spec, MOST_DEGREE)
         )
 
     def exact(self, degree: int, lam: float) -> Run:
         spec = replace(self.spec, degree=degree, lam=lam)
-        return self.remember(
-            "run", (degree, lam), lambda: run_problem(self.problem, spec), RUNS_KEPT
-        )
+        return self.remember("run", (degree, lam), lambda: train_on(self.dataset, spec), RUNS_KEPT)
 
     def page_spec(self, page: str) -> Spec:
         """The degree and λ that a training page shows. λ is found once, so a slider never moves it."""
@@ -96,7 +94,7 @@ class Desk:
         lam = self.choices.lam
         if lam is None:
             lam = self.remember(
-                "first penalty", first, lambda: opening.first_penalty(self.exact(first, 0)), 2
+                "first penalty", first, lambda: defaults.first_penalty(self.exact(first, 0)), 2
             )
         return replace(self.spec, degree=degree, lam=lam)
 
@@ -107,8 +105,8 @@ class Desk:
         walked = replace(spec, solver=self.choices.descent)
 
         def begin() -> Recording:
-            fit = descent_fit(self.problem, replace(walked, solver=None))
-            return Recording(self.problem, walked, fit, theta).advance(FIRST_STEPS)
+            fit = descent_fit(self.dataset, replace(walked, solver=None))
+            return Recording(self.dataset, walked, fit, theta).advance(FIRST_STEPS)
 
         return self.remember("recording", (walked, start), begin, 2)
 
@@ -125,7 +123,7 @@ class Desk:
         spec = self.page_spec(page)
         run = self.exact(spec.degree, spec.lam)
         if self.choices.keep_descent and (done := self.finished(self.recording(spec), spec)):
-            run = self.remember("kept", done, lambda: run_from_recording(self.problem, spec, done))
+            run = self.remember("kept", done, lambda: run_from_recording(self.dataset, spec, done))
         return self.deciding(run)
 
     def deciding(self, run: Run) -> Run:
@@ -136,7 +134,7 @@ class Desk:
 
     def study(self) -> Study | None:
         def work(progress: Progress) -> Study:
-            return study_problem(self.problem, self.spec, progress=progress)
+            return compare_on(self.dataset, self.spec, progress=progress)
 
         return self.job("study", (), "Comparing fits", work)
 
@@ -151,7 +149,7 @@ class Desk:
 
     @cached_property
     def probe(self) -> Probe:
-        return self.remember("probe", (), lambda: Probe(self.problem))
+        return self.remember("probe", (), lambda: Probe(self.dataset))
 
     @cached_property
     def drawable(self) -> tuple[str, ...]:

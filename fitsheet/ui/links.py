@@ -7,10 +7,10 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
+from fitsheet.data.dataset import prepare
+from fitsheet.data.inputs import Derived, table_values
 from fitsheet.errors import UserError
 from fitsheet.examples import EXAMPLES, load_example
-from fitsheet.modeling.features import Derived, table_values
-from fitsheet.modeling.problem import prepare
 from fitsheet.ui.choices import Choices, first_choices
 
 MOST_DEGREE, MOST_STEPS, LONGEST_VALUE = 12, 20_000, 4_000

@@ -40,8 +40,8 @@ def page(name: str) -> Iterator[Desk]:
 def _plain_words() -> Iterator[None]:
     try:
         yield
-    except UserError as problem:
-        text.error(problem)
+    except UserError as dataset:
+        text.error(dataset)
     except Exception as fault:
         # The message may quote the user's data, so the log gets only the kind and the place.
         where = "".join(traceback.format_tb(fault.__traceback__))

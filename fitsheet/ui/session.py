@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from fitsheet.advise.defaults import class_count
 from fitsheet.errors import UserError
 from fitsheet.examples import EXAMPLES, load_example
-from fitsheet.modeling.model import Model
-from fitsheet.modeling.opening import class_count
-from fitsheet.modeling.spec import Spec
+from fitsheet.model.model import Model
+from fitsheet.model.spec import Spec
 from fitsheet.tables import Table, read_table
 from fitsheet.ui import links
 from fitsheet.ui.choices import Choices, carried_over, first_choices

@@ -10,7 +10,8 @@ from threadpoolctl import threadpool_limits
 PAGES = ("data", "linear", "polynomial", "logistic", "overfitting", "predict")
 _HERE = Path(__file__).parent
 _STYLE = "".join(
-    path.read_text("utf-8") for path in (_HERE / "style.css", _HERE.parent / "charts/draw.css")
+    path.read_text("utf-8")
+    for path in (_HERE / "style.css", _HERE.parent / "present/charts/draw.css")
 )
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="7" '

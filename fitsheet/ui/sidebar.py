@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from fitsheet.advise.defaults import class_count, is_skewed
+from fitsheet.data.dataset import Dataset
+from fitsheet.data.inputs import Input, sources
 from fitsheet.errors import UserError
-from fitsheet.explain.races import SCALING_NAMES, SCALING_USES
-from fitsheet.modeling.features import Input, sources
-from fitsheet.modeling.opening import class_count, is_skewed
-from fitsheet.modeling.problem import Problem
+from fitsheet.present.sentences.races import SCALING_NAMES, SCALING_USES
 from fitsheet.ui import controls, text
 from fitsheet.ui.controls import bound, select, setter
 from fitsheet.ui.desk import Desk
@@ -78,7 +78,7 @@ def _inputs(desk: Desk, inputs: tuple[Input, ...]) -> None:
     st.multiselect(label, list(options), chosen, placeholder="Choose columns", **tie)
 
 
-def _positive_class(rows: Problem) -> None:
+def _positive_class(rows: Dataset) -> None:
     classes = rows.target.classes
     if len(classes) == 2:
         select(
@@ -173,7 +173,7 @@ def _split_settings(desk: Desk) -> None:
     controls.switch("Count repeated rows once", "drop_copies", choices.drop_copies)
 
 
-def _model_settings(desk: Desk, rows: Problem | None) -> None:
+def _model_settings(desk: Desk, rows: Dataset | None) -> None:
     select("Blank inputs", "missing", BLANK_RULES, desk.choices.missing, setter("missing"))
     if rows and len(desk.inputs) > 1:
         with suppress(UserError):

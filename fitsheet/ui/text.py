@@ -6,8 +6,8 @@ from html import escape
 
 import streamlit as st
 
-from fitsheet.charts.base import MUTED, TRAIN, UNSEEN
-from fitsheet.explain.answers import Figure
+from fitsheet.present.charts.base import MUTED, TRAIN, UNSEEN
+from fitsheet.present.sentences.answers import Figure
 
 _JOINER = "\u2060"  # invisible
 # Backslashes do not stop Streamlit from making arrows of "->", icons of ":name:" or links of
@@ -54,9 +54,9 @@ def figure_row(figures: Sequence[Figure], colours: Sequence[str] = (TRAIN, UNSEE
     st.html(f'<dl class="fs-figures">{cells}</dl>')
 
 
-def error(problem: object) -> None:
-    st.error(plain(problem), icon=":material/error:")
+def error(dataset: object) -> None:
+    st.error(plain(dataset), icon=":material/error:")
 
 
-def warning(problem: object) -> None:
-    st.warning(plain(problem), icon=":material/warning:")
+def warning(dataset: object) -> None:
+    st.warning(plain(dataset), icon=":material/warning:")

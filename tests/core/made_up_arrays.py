@@ -1,4 +1,4 @@
-"""Small seeded problems for each family."""
+"""Small seeded datasets for each family."""
 
 import numpy as np
 

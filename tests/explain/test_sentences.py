@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from fitsheet import Derived, Descent, Spec, compare, train
-from fitsheet.explain import verdicts
-from fitsheet.explain.equations import equation_lines
-from fitsheet.explain.misses import residual_sentence
-from fitsheet.explain.units import amount
-from fitsheet.modeling.assessment import assess
-from fitsheet.modeling.opening import first_split, first_target
+from fitsheet.advise.defaults import first_split, first_target
+from fitsheet.evaluate.assessment import assess
+from fitsheet.present.sentences import verdicts
+from fitsheet.present.sentences.equations import equation_lines
+from fitsheet.present.sentences.misses import residual_sentence
+from fitsheet.present.sentences.units import amount
 from fitsheet.tables import Column, as_table
 from fitsheet.words import number, percent
 

@@ -8,7 +8,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from fitsheet import Derived, Descent, Model, Spec, read_table, train
-from fitsheet.modeling.features import OPERATIONS
+from fitsheet.data.inputs import OPERATIONS
 
 MARKUP = "**a** <b>x</b> ![i](u) %{x}"
 LONG = "long " * 60

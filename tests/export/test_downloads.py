@@ -12,12 +12,12 @@ import pytest
 from export_models import MARKUP, case, rows
 
 from fitsheet import Derived, Spec, UserError, read_table, train
+from fitsheet.data.inputs import OPERATIONS
 from fitsheet.export.example_row import example_row
 from fitsheet.export.formula import cell_formula
 from fitsheet.export.notation import OPERATION_FORMULAS
 from fitsheet.export.predictions import score_new_rows, to_csv, to_xlsx, with_predictions
 from fitsheet.export.workbook import workbook
-from fitsheet.modeling.features import OPERATIONS
 from fitsheet.tables import as_table
 
 SHARED_FUNCTIONS = {

@@ -15,7 +15,7 @@ from export_models import KINDS, case, rows
 from fitsheet import Descent, Spec, UserError, load_model, read_table, train
 from fitsheet.export import workbook as workbook_module
 from fitsheet.export.formula import cell_formula
-from fitsheet.modeling import model_schema
+from fitsheet.model import file_version_1 as model_schema
 from fitsheet.tables import Column
 
 FIXTURES = Path(__file__).with_name("fixtures")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from made_up_frames import INPUTS, estimates, houses, xy
 
 from fitsheet import Derived, Descent, Spec, UserError, compare, train
-from fitsheet.modeling.remedies import forward_selection, learning_curve
+from fitsheet.evaluate.remedies import forward_selection, learning_curve
 from mlcore.scaling import SCALINGS
 
 COLUMNS = {
@@ -71,8 +71,8 @@ def test_any_table_gives_finite_figures_or_a_user_error(
         assert study.errors.notna().all(axis=None)
         assert study.beats_guessing in (True, False)
         if len(frame) <= 5:
-            assert forward_selection(run.problem, spec).chosen
-            assert not np.isnan(learning_curve(run.problem, spec).losses.means).any()
+            assert forward_selection(run.dataset, spec).chosen
+            assert not np.isnan(learning_curve(run.dataset, spec).losses.means).any()
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])

@@ -12,7 +12,7 @@ from statsmodels.api import OLS
 
 from benchmarks import selection
 from fitsheet import Spec, compare, train
-from fitsheet.modeling.validation import make_folds
+from fitsheet.evaluate.cross_validation import make_folds
 
 
 def pipeline(degree, lam, classes, scaler):
@@ -37,9 +37,9 @@ def pipeline(degree, lam, classes, scaler):
 def test_errors_equal_a_pipeline_refitted_in_each_fold(classes, scaling, scaler):
     frame = houses(300, classes, blanks=True)
     study = compare(frame, Spec("y", INPUTS, scaling=scaling), [1, 3], [0, 5], folds=3)
-    X, y, rows = frame.fillna({"town": "~"}), frame["y"].to_numpy(), study.problem.train
+    X, y, rows = frame.fillna({"town": "~"}), frame["y"].to_numpy(), study.dataset.train
     error = log_loss if classes else root_mean_squared_error
-    folds = make_folds(study.problem, 3)
+    folds = make_folds(study.dataset, 3)
     tested = np.concatenate([fold.test for fold in folds])
     assert sorted(tested) == list(rows)
     for found in study.errors.itertuples():
@@ -74,8 +74,8 @@ def test_the_grid_agrees_with_single_fits_up_to_high_degrees(log_target):
     for found in study.errors.itertuples():
         single = Spec("y", ("size",), found.degree, found.lam, log_target=log_target)
         squares = []
-        for fold in make_folds(study.problem, 2):
-            run = train(frame, single, fold.test, leave_out=study.problem.holdout)
+        for fold in make_folds(study.dataset, 2):
+            run = train(frame, single, fold.test, leave_out=study.dataset.holdout)
             squares.append(run.scores.loc["holdout", "rmse"] ** 2)
         assert found.cv_error == pytest.approx(np.sqrt(np.mean(squares)), rel=1e-4)
         assert found.train_error == pytest.approx(train(frame, single).scores.iloc[0, 0])

@@ -122,7 +122,7 @@ def test_ill_conditioned_polynomials_match_exact_arithmetic(x, degree):
 def test_scores_match_scikit_learn_on_both_sides(classes):
     frame = houses(classes=classes)
     run = train(frame, Spec("y", INPUTS))
-    for side, rows in (("train", run.problem.train), ("holdout", run.problem.holdout)):
+    for side, rows in (("train", run.dataset.train), ("holdout", run.dataset.holdout)):
         y, found = frame["y"].iloc[rows], run.model.predict(frame.iloc[rows])
         if classes:
             p = found["probability"] if classes == 2 else found.filter(like="probability of")
@@ -170,13 +170,13 @@ def test_converged_descent_gives_the_exact_table(classes):
 def test_history_is_the_textbook_loop_without_its_penalty(classes):
     frame = houses(classes=classes)
     run = train(frame, Spec("y", INPUTS, lam=20, solver=Descent(0.3, 25)))
-    rows, X = run.problem.train, matrix(frame).to_numpy()
+    rows, X = run.dataset.train, matrix(frame).to_numpy()
     X = (X - X[rows].mean(axis=0)) / X[rows].std(axis=0)
     y, w, b = (frame["y"] == "b" if classes else frame["y"]).to_numpy(float), np.zeros(4), 0.0
     for epoch in range(26):
         f = 1 / (1 + np.exp(-(X @ w + b))) if classes else X @ w + b
         loss = -np.log(np.where(y, f, 1 - f)) if classes else (f - y) ** 2 / 2
-        expected = [epoch, loss[rows].mean(), loss[run.problem.holdout].mean()]
+        expected = [epoch, loss[rows].mean(), loss[run.dataset.holdout].mean()]
         assert run.history.iloc[epoch].tolist() == pytest.approx(expected, rel=1e-10)
         error = (f - y)[rows]
         w, b = w - 0.3 * (error @ X[rows] + 20 * w) / len(rows), b - 0.3 * error.mean()

@@ -74,7 +74,7 @@ def test_changing_only_held_out_rows_changes_nothing_learned(classes):
     changed.loc[held, "town"] = [f"new {n}" for n in held]
     changed.loc[held, "y"] = "a" if classes else -1e6
     before, after = (compare(f, Spec("y"), [1, 2, 3], holdout=held) for f in (frame, changed))
-    assert before.problem.advice == after.problem.advice
+    assert before.dataset.advice == after.dataset.advice
     assert before.best == after.best
     pd.testing.assert_frame_equal(before.errors, after.errors, check_exact=True)
     models = before.run.model, after.run.model

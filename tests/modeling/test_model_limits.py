@@ -70,4 +70,4 @@ def test_a_fit_takes_at_most_four_times_its_matrix(classes):
     run = train(table, Spec("y", INPUTS, degree=5))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 4 * 8 * len(run.problem.train) * len(run.model.theta)
+    assert peak < 4 * 8 * len(run.dataset.train) * len(run.model.theta)

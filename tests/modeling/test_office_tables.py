@@ -6,8 +6,8 @@ import pytest
 from made_up_frames import INPUTS, houses
 
 from fitsheet import Derived, Spec, compare, load_model, train
+from fitsheet.advise.defaults import first_split, first_target
 from fitsheet.export.predictions import score_new_rows
-from fitsheet.modeling.opening import first_split, first_target
 from fitsheet.tables import as_table
 
 
@@ -53,14 +53,14 @@ def dated(days, wave):
     ],
 )
 def test_a_season_is_suggested_where_the_target_repeats_with_it(days, wave, seasons):
-    inputs = train(dated(days, wave), Spec("y")).problem.inputs
+    inputs = train(dated(days, wave), Spec("y")).dataset.inputs
     assert inputs == ("day", *(Derived(season, ("day",)) for season in seasons))
 
 
 def test_a_season_is_not_added_beside_a_column_that_it_would_repeat():
     frame = dated(900, lambda day: 3 * (day.month == 12))
     frame["quarter"] = "Q" + frame["day"].dt.quarter.astype(str)
-    assert train(frame, Spec("y")).problem.inputs == ("day", "quarter")
+    assert train(frame, Spec("y")).dataset.inputs == ("day", "quarter")
 
 
 def test_repeated_customers_are_held_out_whole_and_their_codes_are_no_inputs():
@@ -68,8 +68,8 @@ def test_repeated_customers_are_held_out_whole_and_their_codes_are_no_inputs():
     customer = np.arange(len(frame)) % 25
     frame = frame.assign(CustomerID=1_000 + 7 * customer, postcode=[f"P{c}" for c in customer])
     assert first_split(as_table(frame)).groups == "CustomerID"
-    assert train(frame, Spec("y"), groups="CustomerID").problem.inputs == INPUTS
-    assert "CustomerID" not in train(frame, Spec("y")).problem.inputs
+    assert train(frame, Spec("y"), groups="CustomerID").dataset.inputs == INPUTS
+    assert "CustomerID" not in train(frame, Spec("y")).dataset.inputs
     assert (
         first_split(as_table(frame.rename(columns={"CustomerID": "floor number"}))).groups is None
     )
@@ -79,7 +79,7 @@ def test_repeated_customers_are_held_out_whole_and_their_codes_are_no_inputs():
 def test_a_name_that_may_mean_an_amount_is_not_taken_for_a_code(name):
     frame = houses()
     frame[name] = 1 + np.arange(len(frame)) % 20
-    assert name in train(frame, Spec("y")).problem.inputs
+    assert name in train(frame, Spec("y")).dataset.inputs
     assert first_split(as_table(frame)).groups is None
 
 
@@ -87,7 +87,7 @@ def test_a_name_that_may_mean_an_amount_is_not_taken_for_a_code(name):
 def test_a_counter_may_start_anywhere_but_at_a_year(first, used):
     frame = houses()
     frame["count"] = first + np.arange(len(frame))
-    assert ("count" in train(frame, Spec("y")).problem.inputs) == used
+    assert ("count" in train(frame, Spec("y")).dataset.inputs) == used
 
 
 def test_a_blank_beside_ticks_is_the_other_answer():

@@ -15,7 +15,7 @@ def test_even_errors_get_the_classical_interval_and_band(m):
     expected = smf.ols("y ~ size + age + town", frame).fit().get_prediction(new).summary_frame()
     found = run.model.predict(new)[["prediction", "low", "high"]]
     np.testing.assert_allclose(found, expected[["mean", "obs_ci_lower", "obs_ci_upper"]])
-    X = run.model.design.apply(train(new, Spec("y", INPUTS), 0).problem.values, np.arange(20))
+    X = run.model.design.apply(train(new, Spec("y", INPUTS), 0).dataset.values, np.arange(20))
     np.testing.assert_allclose(run.model.ranges.band(X), expected.eval("mean_ci_upper - mean"))
 
 
@@ -64,7 +64,7 @@ def test_ranges_widen_for_later_dates_and_new_groups(split):
         y = x + rng.normal(0, 2, 40)[day // 10] + rng.normal(size=400)
         frame = pd.DataFrame({"day": day, "x": x, "shop": pd.Categorical(day // 10), "y": y})
         run = train(frame, Spec("y", ("x", "shop")), seed=seed, **split)
-        held = frame.iloc[run.problem.holdout]
+        held = frame.iloc[run.dataset.holdout]
         found = run.model.predict(held)
         inside.append(held["y"].between(found["low"], found["high"]).mean())
     assert 0.92 < np.mean(inside) < 0.97  # ranges from the training errors alone hold under 60%

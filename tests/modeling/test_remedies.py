@@ -8,9 +8,9 @@ from scipy.stats import sem
 from sklearn.linear_model import LinearRegression
 
 from fitsheet import Spec, UserError, compare, train
-from fitsheet.modeling.problem import split_rows
-from fitsheet.modeling.remedies import forward_selection, learning_curve, rival_losses
-from fitsheet.modeling.spec import Split
+from fitsheet.data.dataset import split_rows
+from fitsheet.evaluate.remedies import forward_selection, learning_curve, rival_losses
+from fitsheet.model.spec import Split
 from fitsheet.tables import as_table
 
 
@@ -23,7 +23,7 @@ def with_junk(frame, columns):
 def test_the_learning_curve_closes_on_the_cross_validated_error(classes):
     spec = Spec("y", INPUTS, degree=2, lam=0.1)
     study, seen = compare(houses(250, classes), spec, [2], [0.1]), []
-    curve = learning_curve(study.problem, spec, seen.append)
+    curve = learning_curve(study.dataset, spec, seen.append)
     assert curve.rows.tolist() == [16, 32, 56, 80, 120, 160]
     assert curve.losses.means[-1] == pytest.approx(study.losses.means[0], rel=1e-5)
     gaps = curve.losses.means - curve.train_losses
@@ -36,10 +36,10 @@ def test_the_learning_curve_closes_on_the_cross_validated_error(classes):
 def test_forward_selection_keeps_the_real_inputs(classes):
     spec = Spec("y", degree=2, interactions=False)
     study = compare(with_junk(houses(800, classes), 5), spec, [2], [0])
-    found = forward_selection(study.problem, spec)
+    found = forward_selection(study.dataset, spec)
     assert set(found.chosen) == set(INPUTS)
     assert found.losses.means[-1] == pytest.approx(study.losses.means[0], rel=1e-5)
-    alone = compare(study.problem.table, replace(spec, inputs=INPUTS), [2], [0])
+    alone = compare(study.dataset.table, replace(spec, inputs=INPUTS), [2], [0])
     assert found.losses.means[2] == pytest.approx(alone.losses.means[0], rel=1e-5)
 
 
@@ -52,13 +52,13 @@ def test_forward_selection_takes_the_greedy_order():
         tries = {name: (frame[[*order, name]], frame["y"]) for name in rest}
         order.append(max(rest, key=lambda n: LinearRegression().fit(*tries[n]).score(*tries[n])))
     spec = Spec("y", tuple(frame.columns[:-1]))
-    assert forward_selection(train(frame, spec, 0).problem, spec).order == tuple(order)
+    assert forward_selection(train(frame, spec, 0).dataset, spec).order == tuple(order)
 
 
 def test_selecting_among_junk_shows_no_gain():
     frame = with_junk(houses(60)[["y"]], 150)
     spec = Spec("y", tuple(frame.columns[1:]), lam=1)
-    found = forward_selection(train(frame, spec, 0).problem, spec)
+    found = forward_selection(train(frame, spec, 0).dataset, spec)
     assert found.losses.means[:-1].min() > frame["y"].var()
 
 

@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 from made_up_frames import INPUTS, estimates, houses, said, xy
 
 from fitsheet import Derived, Spec, UserError, train
-from fitsheet.modeling.validation import make_folds
+from fitsheet.evaluate.cross_validation import make_folds
 
 SPEC = Spec("y", INPUTS)
 
@@ -19,7 +19,7 @@ def dated(m=200):
 
 def test_the_split_follows_the_seed_and_not_the_inputs():
     first, narrower, other = (
-        train(houses(), spec, seed=seed).problem.holdout.tolist()
+        train(houses(), spec, seed=seed).dataset.holdout.tolist()
         for spec, seed in ((SPEC, 1), (Spec("y", ("age",)), 1), (SPEC, 2))
     )
     assert len(first) == 40
@@ -28,21 +28,21 @@ def test_the_split_follows_the_seed_and_not_the_inputs():
 
 def test_dated_rows_are_held_out_and_validated_forward():
     frame = dated()
-    problem, sold = train(frame, SPEC, latest="sold").problem, frame["sold"]
-    folds = make_folds(problem)
+    dataset, sold = train(frame, SPEC, latest="sold").dataset, frame["sold"]
+    folds = make_folds(dataset)
     assert len(folds) == 5
-    assert len(problem.holdout) == pytest.approx(40, abs=1)
-    for earlier, later in ((problem.train, problem.holdout), *((f.train, f.test) for f in folds)):
+    assert len(dataset.holdout) == pytest.approx(40, abs=1)
+    for earlier, later in ((dataset.train, dataset.holdout), *((f.train, f.test) for f in folds)):
         assert sold[earlier].max() < sold[later].min()
 
 
 def test_groups_stay_whole_and_their_column_is_not_suggested():
     frame = houses().assign(street=lambda f: [f"street {n % 20}" for n in f.index])
     run = train(frame, Spec("y"), groups="street")
-    problem, street = run.problem, frame["street"]
-    sides = (problem.train, problem.holdout), *((f.train, f.test) for f in make_folds(problem))
+    dataset, street = run.dataset, frame["street"]
+    sides = (dataset.train, dataset.holdout), *((f.train, f.test) for f in make_folds(dataset))
     assert all(not set(street[one]) & set(street[other]) for one, other in sides)
-    assert problem.inputs == INPUTS
+    assert dataset.inputs == INPUTS
     assert "rows are held out by it" in said(run)
 
 
@@ -53,7 +53,7 @@ def test_a_row_left_out_is_as_good_as_deleted():
 
 
 def test_fewer_training_rows_keep_the_same_held_out_rows():
-    full, few = (train(houses(), SPEC, train_rows=n).problem for n in (None, 25))
+    full, few = (train(houses(), SPEC, train_rows=n).dataset for n in (None, 25))
     assert len(few.train) == 25
     assert set(few.train) < set(full.train)
     assert few.holdout.tolist() == full.holdout.tolist()
@@ -75,7 +75,7 @@ def test_blanks_are_dropped_up_to_five_percent_and_else_filled(blanks, missing, 
 @pytest.mark.parametrize("y", [["a"] * 58 + ["b"] * 2, [1] * 58 + [2, 3]])
 def test_dropping_blanks_never_loses_what_there_is_to_predict(y):
     frame = xy([*np.sin(range(58)), None, None], y)
-    assert len(train(frame, Spec("y", ("x",)), 0).problem.train) == 60
+    assert len(train(frame, Spec("y", ("x",)), 0).dataset.train) == 60
     with pytest.raises(UserError, match="Fill the blanks"):
         train(frame, Spec("y", ("x",), missing="drop"), 0)
 

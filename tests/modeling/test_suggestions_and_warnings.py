@@ -7,7 +7,7 @@ from fitsheet import Spec, train
 
 
 def advice_on(frame, **columns):
-    return train(frame.assign(**columns), Spec("y")).problem.advice
+    return train(frame.assign(**columns), Spec("y")).dataset.advice
 
 
 def wobble(frame, size):
@@ -17,7 +17,7 @@ def wobble(frame, size):
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_an_ordinary_table_needs_no_note(classes):
     run = train(houses(classes=classes), Spec("y"))
-    assert run.problem.inputs == INPUTS
+    assert run.dataset.inputs == INPUTS
     assert not run.notes
 
 
@@ -46,7 +46,7 @@ def test_a_column_is_left_out_with_its_reason(make, reason):
 
 def test_a_product_that_makes_the_target_gives_it_away():
     frame = houses().assign(y=lambda f: f["size"] * f["age"])
-    assert train(frame, Spec("y")).problem.inputs == ("town",)
+    assert train(frame, Spec("y")).dataset.inputs == ("town",)
 
 
 def test_the_class_under_other_names_gives_it_away():
@@ -56,7 +56,7 @@ def test_the_class_under_other_names_gives_it_away():
 
 def test_a_strong_honest_input_stays_and_prompts_a_question():
     run = train(houses().assign(estimate=lambda f: f["y"] + wobble(f, 0.05)), Spec("y"))
-    assert "estimate" in run.problem.inputs
+    assert "estimate" in run.dataset.inputs
     assert "“estimate” almost fixes “y”. Will you know it" in said(run, "warning")
 
 
@@ -68,7 +68,7 @@ def test_a_day_number_that_carries_the_trend_stays():
 def test_strength_is_the_correlation_and_sees_a_bend():
     x = np.linspace(-1, 1, 300)
     line, bend = (xy(x, y + np.random.default_rng(0).normal(0, 0.1, 300)) for y in (x, x**2))
-    found = [train(f, Spec("y"), 0).problem.advice["x"].strength for f in (line, bend)]
+    found = [train(f, Spec("y"), 0).dataset.advice["x"].strength for f in (line, bend)]
     expected = [line["y"].corr(line["x"]), bend["y"].corr(bend["x"] ** 2)]
     assert found == pytest.approx(expected, abs=1e-3)
 
@@ -78,7 +78,7 @@ def test_suggestions_keep_the_strongest_columns_within_the_limit(monkeypatch):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 420))).add_prefix("x")
     inputs = train(
         frame.assign(y=frame["x419"] + wobble(frame, 1)), Spec("y", lam=1)
-    ).problem.inputs
+    ).dataset.inputs
     assert len(inputs) == 400
     assert "x419" in inputs
 
@@ -87,7 +87,7 @@ def test_copies_on_both_sides_are_reported_and_can_be_counted_once():
     frame = pd.concat([houses(100)] * 2, ignore_index=True).assign(id=range(200))
     assert "among the training rows" in said(train(frame, Spec("y")), "warning")
     run = train(frame, Spec("y"), drop_copies=True)
-    assert len(run.problem.train) == 80
+    assert len(run.dataset.train) == 80
     assert not said(run, "warning")
 
 

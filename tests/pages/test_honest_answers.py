@@ -52,7 +52,7 @@ def test_training_on_fewer_rows_is_said_and_undone_on_any_page():
 
 def test_an_effect_could_be_luck_where_its_p_value_says_so():
     frame = line()
-    referee = smf.ols("y ~ x + other", frame.iloc[train(frame, Spec("y")).problem.train]).fit()
+    referee = smf.ols("y ~ x + other", frame.iloc[train(frame, Spec("y")).dataset.train]).fit()
     assert referee.pvalues["x"] < 0.05 < referee.pvalues["other"]
     text = Visitor().upload(frame).go("linear").text
     assert text.count("could be luck") == 1

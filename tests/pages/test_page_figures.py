@@ -12,8 +12,8 @@ from fitsheet import Spec, train
 
 def sides(frame, spec):
     """The training and held-out rows of the pages' default split."""
-    problem = train(frame, spec).problem
-    return frame.iloc[problem.train], frame.iloc[problem.holdout]
+    dataset = train(frame, spec).dataset
+    return frame.iloc[dataset.train], frame.iloc[dataset.holdout]
 
 
 def test_the_curve_band_scores_and_coefficients_are_those_of_statsmodels():

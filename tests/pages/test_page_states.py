@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import pytest
 from visitor import NASTY, Visitor, shop
 
-from fitsheet.modeling import fitting
+from fitsheet.model import fit as fitting
 from fitsheet.ui import session as session_module
 from fitsheet.ui.shell import PAGES
 

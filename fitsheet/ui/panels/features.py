@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from fitsheet.charts.columns import scaling_charts
-from fitsheet.errors import UserError
-from fitsheet.explain.races import SCALING_NAMES, SCALING_USES
-from fitsheet.modeling.features import (
+from fitsheet.data.inputs import (
     OPERATIONS,
     Derived,
     input_values,
     table_values,
     undefined_rows,
 )
+from fitsheet.errors import UserError
+from fitsheet.present.charts.columns import scaling_charts
+from fitsheet.present.sentences.races import SCALING_NAMES, SCALING_USES
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.desk import Desk
@@ -81,7 +81,7 @@ def scaling(desk: Desk) -> None:
     chosen = desk.choices.scaling
     text.sentence(f"{SCALING_NAMES[chosen]}: {SCALING_USES[chosen]}")
     if desk.probe.numeric:
-        charts("scaling", desk.key(), lambda: scaling_charts(desk.problem, desk.spec), 240)
+        charts("scaling", desk.key(), lambda: scaling_charts(desk.dataset, desk.spec), 240)
     text.note("Scaling is learned from the training rows only. The other methods in the sidebar:")
     text.bullets(
         f"{name}: {SCALING_USES[key]}" for key, name in SCALING_NAMES.items() if key != chosen

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import streamlit as st
 
-from fitsheet.charts.base import to_json
-from fitsheet.charts.live import film
-from fitsheet.explain.answers import answer, figures
-from fitsheet.explain.equations import equation_key, equation_lines
-from fitsheet.explain.units import LOG_LOSS, error_text
-from fitsheet.modeling.checks import descent_outcome
-from fitsheet.modeling.comparing import LAMBDAS
-from fitsheet.modeling.landscape import RATES
-from fitsheet.modeling.model import Model
-from fitsheet.modeling.recording import Recording
-from fitsheet.modeling.spec import Spec
-from fitsheet.modeling.training import Run
+from fitsheet.advise.warnings import descent_outcome
+from fitsheet.model.model import Model
+from fitsheet.model.spec import Spec
+from fitsheet.present.charts.base import to_json
+from fitsheet.present.charts.live import film
+from fitsheet.present.sentences.answers import answer, figures
+from fitsheet.present.sentences.equations import equation_key, equation_lines
+from fitsheet.present.sentences.units import LOG_LOSS, error_text
+from fitsheet.teach.comparing import LAMBDAS
+from fitsheet.teach.cost_surface import RATES
+from fitsheet.teach.descent import Recording
+from fitsheet.teach.training import Run
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import mount
 from fitsheet.ui.controls import select, setter, slide
@@ -40,7 +40,7 @@ def walked_spec(run: Run) -> Spec:
 def headline(desk: Desk, run: Run, straight: Run | None = None) -> None:
     first, second = answer(run.model, desk.assessment(run))
     if straight:
-        miss = error_text(desk.assessment(straight).errors[1], desk.problem.target)
+        miss = error_text(desk.assessment(straight).errors[1], desk.dataset.target)
         second = f"A straight line misses by {miss}. {second}"
     if run.recording:
         second += " This is where descent ended, not the exact fit."
@@ -67,7 +67,7 @@ def penalty_slider(run: Run) -> None:
 
 
 def threshold_slider(desk: Desk) -> None:
-    if len(classes := desk.problem.target.classes) == 2:
+    if len(classes := desk.dataset.target.classes) == 2:
         help_text = text.plain(f"A row is called “{classes[1]}” when its chance is at least this.")
         slide(
             "Threshold",
@@ -89,7 +89,7 @@ def axis_pickers(desk: Desk) -> None:
         axes[0],
         lambda name: visitor.choose(axes=(name, *axes[1:])),
     )
-    if desk.problem.target.classes and axes[0] in desk.probe.numeric:
+    if desk.dataset.target.classes and axes[0] in desk.probe.numeric:
         others: dict[str | None, str] = {None: "Nothing: show the chance"}
         others |= {
             name: name for name in desk.drawable if name in desk.probe.numeric and name != axes[0]

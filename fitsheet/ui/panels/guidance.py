@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from fitsheet.advise.defaults import first_penalty, first_target
+from fitsheet.advise.inputs import Advice
+from fitsheet.data.dataset import Dataset
 from fitsheet.errors import UserError
-from fitsheet.explain.answers import split_text
-from fitsheet.modeling.opening import first_penalty, first_target
-from fitsheet.modeling.problem import Problem
-from fitsheet.modeling.suggest import Advice
-from fitsheet.modeling.training import Run
+from fitsheet.present.sentences.answers import split_text
+from fitsheet.teach.training import Run
 from fitsheet.ui import controls, text
 from fitsheet.ui.desk import Desk
 from fitsheet.ui.session import OPENINGS
@@ -36,13 +36,13 @@ def next_step(desk: Desk) -> None:
         if not desk.visitor.example:  # the first target is a guess, and a phone hides the sidebar
             target_picker(desk, "Column to predict", "first-target", width=190)
         try:
-            _ready(desk, desk.problem)
+            _ready(desk, desk.dataset)
         except UserError as trouble:
             text.error(trouble)
 
 
-def _ready(desk: Desk, problem: Problem) -> None:
-    inputs, advice = problem.inputs, desk.rows.advice
+def _ready(desk: Desk, dataset: Dataset) -> None:
+    inputs, advice = dataset.inputs, desk.rows.advice
     source = named(inputs) if len(inputs) <= 2 else count(len(inputs), "column")
     left_out = (
         ""
@@ -50,16 +50,16 @@ def _ready(desk: Desk, problem: Problem) -> None:
         else _left_out({n: a for n, a in advice.items() if n not in inputs})
     )
     if not desk.choices.train_rows and (
-        lost := len(desk.table.frame) - len(problem.train) - len(problem.holdout)
+        lost := len(desk.table.frame) - len(dataset.train) - len(dataset.holdout)
     ):
         left_out += f" Not used, as blank or left out: {count(lost, 'row')}."
     with st.container(key="ready"):
         text.headline(
-            f"Ready to predict {quoted(problem.target.name)} from {source}.",
-            split_text(problem) + left_out,
+            f"Ready to predict {quoted(dataset.target.name)} from {source}.",
+            split_text(dataset) + left_out,
         )
     with st.container(horizontal=True, width="content"):
-        training = "logistic" if problem.target.classes else "linear"
+        training = "logistic" if dataset.target.classes else "linear"
         go_button(desk, "Watch it train", training, primary=False)
         go_button(desk, "Find the best fit", "overfitting")
 
@@ -116,7 +116,7 @@ def require_target(desk: Desk, page: str) -> None:
 def _fewer_rows(desk: Desk) -> None:
     """The demonstration of overfitting changes every page's model, so every page says so."""
     if desk.choices.train_rows:
-        rows = count(len(desk.problem.train), "row")
+        rows = count(len(desk.dataset.train), "row")
         with controls.toolbar():
             text.sentence(f"Training on only {rows}, to make overfitting visible.")
             controls.choice_button("Use all the rows again", "all-rows", train_rows=None, panels=())
@@ -146,7 +146,7 @@ def warnings(desk: Desk, run: Run, offer_penalty: bool = True) -> None:
                 )
             if "count copies once" in remedies:
                 controls.choice_button("Count repeated rows once", "copies", drop_copies=True)
-            if "leave out suspects" in remedies and len(suspects := desk.problem.suspects) < len(
+            if "leave out suspects" in remedies and len(suspects := desk.dataset.suspects) < len(
                 inputs
             ):
                 kept = tuple(item for item in inputs if item not in suspects)

@@ -5,18 +5,18 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from fitsheet.charts.base import Chart
-from fitsheet.charts.bowls import bowl_chart, contour_chart, loss_curves, loss_slices
-from fitsheet.charts.diagnostics import hand_chart
-from fitsheet.charts.live import race_chart
-from fitsheet.explain.maths import maths
-from fitsheet.explain.races import SCALING_NAMES, race_sentence
-from fitsheet.modeling import landscape as lands
-from fitsheet.modeling.coefficients import against_first_class, to_plain
-from fitsheet.modeling.landscape import Landscape, Pair
-from fitsheet.modeling.recording import Recording
-from fitsheet.modeling.spec import Spec
-from fitsheet.modeling.training import Run
+from fitsheet.model.coefficients import against_first_class, to_plain
+from fitsheet.model.spec import Spec
+from fitsheet.present.charts.base import Chart
+from fitsheet.present.charts.bowls import bowl_chart, contour_chart, loss_curves, loss_slices
+from fitsheet.present.charts.diagnostics import hand_chart
+from fitsheet.present.charts.live import race_chart
+from fitsheet.present.sentences.maths import maths
+from fitsheet.present.sentences.races import SCALING_NAMES, race_sentence
+from fitsheet.teach import cost_surface as lands
+from fitsheet.teach.cost_surface import CostSurface, Pair
+from fitsheet.teach.descent import Recording
+from fitsheet.teach.training import Run
 from fitsheet.ui import text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.desk import Desk
@@ -47,11 +47,11 @@ def how_it_trains(desk: Desk, run: Run) -> None:
     views[view](desk, run)
 
 
-def _landscape(desk: Desk, spec: Spec) -> Landscape:
-    return desk.remember("landscape", spec, lambda: lands.landscape(desk.problem, spec), 3)
+def _landscape(desk: Desk, spec: Spec) -> CostSurface:
+    return desk.remember("landscape", spec, lambda: lands.cost_surface(desk.dataset, spec), 3)
 
 
-def _pair(land: Landscape) -> Pair | None:
+def _pair(land: CostSurface) -> Pair | None:
     """The two parameters to look along: w and b, or any two where there are more."""
     k, positions = land.minimum.shape[1], range(len(land.names))
     if len(land.minimum) < 2:
@@ -143,7 +143,7 @@ def _race(
 ) -> dict[str, Recording] | None:
     key = tuple(entries.items())
     runners = desk.job(
-        "race", key, "Racing", lambda progress: lands.race(desk.problem, entries, progress)
+        "race", key, "Racing", lambda progress: lands.race(desk.dataset, entries, progress)
     )
     if runners:
         text.sentence(race_sentence(runners, word.lower()))
@@ -161,7 +161,7 @@ def _rate_race(desk: Desk, run: Run) -> None:
 
 
 def _batch_race(desk: Desk, run: Run) -> None:
-    entries = lands.batch_entries(walked_spec(run), len(desk.problem.train))
+    entries = lands.batch_entries(walked_spec(run), len(desk.dataset.train))
     if _race(desk, entries, "Epoch", "All rows, a few rows or one row in each step"):
         text.note(
             "An epoch is one pass over the rows. Smaller batches take more steps in each, but noisier ones."
@@ -216,7 +216,7 @@ def _side_by_side(desk: Desk, run: Run) -> None:
         }
     )
     method = (
-        "Newton's method" if desk.problem.target.classes else "least squares (the normal equation)"
+        "Newton's method" if desk.dataset.target.classes else "least squares (the normal equation)"
     )
     text.sentence(
         f"Descent walks towards the answer that {method} calculates directly. Both are in your file's units."
@@ -232,11 +232,11 @@ def formulas(parts: list[tuple[str, str]]) -> None:
 
 def the_maths(desk: Desk, run: Run) -> None:
     spec = walked_spec(run)
-    formulas(maths(desk.problem.target, spec, desk.recording(spec), len(desk.problem.train)))
+    formulas(maths(desk.dataset.target, spec, desk.recording(spec), len(desk.dataset.train)))
 
 
 def why_log_loss(desk: Desk, run: Run) -> None:
-    spec, classes = walked_spec(run), desk.problem.target.classes
+    spec, classes = walked_spec(run), desk.dataset.target.classes
     text.sentence(
         "Log loss charges little for a confident right answer and a great deal for a confident wrong "
         "one. Its cost is a single bowl, so descent always has a slope to follow; squared error would "

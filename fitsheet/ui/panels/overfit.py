@@ -5,14 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from fitsheet.charts.base import SERIES_NAMES, Chart
-from fitsheet.charts.tuning import degree_chart
-from fitsheet.explain import verdicts
-from fitsheet.explain.answers import Figure
-from fitsheet.explain.units import LOG_LOSS, error_text
-from fitsheet.explain.verdicts import Setting, Verdict
-from fitsheet.modeling.comparing import Study
-from fitsheet.modeling.training import Run
+from fitsheet.present.charts.base import SERIES_NAMES, Chart
+from fitsheet.present.charts.tuning import degree_chart
+from fitsheet.present.sentences import verdicts
+from fitsheet.present.sentences.answers import Figure
+from fitsheet.present.sentences.units import LOG_LOSS, error_text
+from fitsheet.present.sentences.verdicts import Setting, Verdict
+from fitsheet.teach.comparing import Study
+from fitsheet.teach.training import Run
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.desk import Desk
@@ -96,7 +96,7 @@ def three_fits(desk: Desk, study: Study) -> None:
 
 
 def _two_errors(desk: Desk, run: Run) -> list[Figure]:
-    found, target = desk.assessment(run), desk.problem.target
+    found, target = desk.assessment(run), desk.dataset.target
     labels = "● Training", "◇ Held-out" if found.source == "held-out" else "◇ Unseen"
     return [
         Figure(
@@ -111,7 +111,7 @@ def _two_errors(desk: Desk, run: Run) -> list[Figure]:
 
 
 def _legend(desk: Desk) -> str:
-    classes = desk.problem.target.classes
+    classes = desk.dataset.target.classes
     colours = ", ".join(
         f"{colour} is {name}" for colour, name in zip(SERIES_NAMES, classes, strict=False)
     )
@@ -123,8 +123,8 @@ def error_by_degree(desk: Desk, study: Study) -> None:
     if len(study.degrees) > 1:
         charts("degrees", desk.key(), lambda: [degree_chart(study)], 200)
     text.note(" ".join(note.text for note in study.notes))
-    rows, limit = len(desk.problem.train), desk.choices.train_rows
-    fewer = max(FEWER_ROWS, 3 * len(desk.inputs), 8 * len(desk.problem.target.classes))
+    rows, limit = len(desk.dataset.train), desk.choices.train_rows
+    fewer = max(FEWER_ROWS, 3 * len(desk.inputs), 8 * len(desk.dataset.target.classes))
     with controls.toolbar():
         if (
             not limit

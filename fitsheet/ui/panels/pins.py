@@ -5,14 +5,14 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from fitsheet.explain.answers import capital, spec_name
-from fitsheet.explain.units import error_text
-from fitsheet.explain.verdicts import rival_remarks
-from fitsheet.modeling.comparing import Study
-from fitsheet.modeling.remedies import rival_losses
-from fitsheet.modeling.spec import Spec
-from fitsheet.modeling.training import Run, run_problem
-from fitsheet.modeling.validation import Progress
+from fitsheet.evaluate.cross_validation import Progress
+from fitsheet.evaluate.remedies import rival_losses
+from fitsheet.model.spec import Spec
+from fitsheet.present.sentences.answers import capital, spec_name
+from fitsheet.present.sentences.units import error_text
+from fitsheet.present.sentences.verdicts import rival_remarks
+from fitsheet.teach.comparing import Study
+from fitsheet.teach.training import Run, train_on
 from fitsheet.ui import controls, text
 from fitsheet.ui.desk import Desk
 from fitsheet.words import listed
@@ -41,7 +41,7 @@ def pin_button(desk: Desk, run: Run) -> None:
 
 
 def comparison(desk: Desk, study: Study) -> None:
-    pins, target = _pinned(desk), desk.problem.target
+    pins, target = _pinned(desk), desk.dataset.target
     if not pins:
         elsewhere = any(desk.visitor.pins.values())
         text.sentence(
@@ -53,10 +53,10 @@ def comparison(desk: Desk, study: Study) -> None:
     specs = tuple(dict.fromkeys([study.best, *pins]))
 
     def compare(progress: Progress) -> pd.DataFrame:
-        losses, problems = rival_losses(desk.rows, specs, progress)
+        losses, datasets = rival_losses(desk.rows, specs, progress)
         held = [
-            run_problem(problem, spec).model.record.holdout_error
-            for problem, spec in zip(problems, specs, strict=True)
+            train_on(dataset, spec).model.record.holdout_error
+            for dataset, spec in zip(datasets, specs, strict=True)
         ]
         names = [
             capital(spec_name(spec, bool(target.classes))) + ", on a log scale" * spec.log_target

@@ -9,9 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from fitsheet.charts.diagnostics import prediction_chart, push_chart
-from fitsheet.explain.answers import answer, record_text
-from fitsheet.explain.predictions import new_rows_score, prediction_text
+from fitsheet.data.inputs import BLANK, sources, to_dates
 from fitsheet.export.example_row import example_row
 from fitsheet.export.predictions import (
     headings,
@@ -21,12 +19,14 @@ from fitsheet.export.predictions import (
     to_xlsx,
     with_predictions,
 )
-from fitsheet.modeling.features import BLANK, sources, to_dates
-from fitsheet.modeling.model import Model
-from fitsheet.modeling.model_file import load_model
-from fitsheet.modeling.new_rows import is_outside
-from fitsheet.modeling.training import Run
+from fitsheet.model.file import load_model
+from fitsheet.model.model import Model
+from fitsheet.model.new_rows import is_outside
+from fitsheet.present.charts.diagnostics import prediction_chart, push_chart
+from fitsheet.present.sentences.answers import answer, record_text
+from fitsheet.present.sentences.predictions import new_rows_score, prediction_text
 from fitsheet.tables import Table, as_table, read_table
+from fitsheet.teach.training import Run
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.desk import Desk
@@ -59,7 +59,7 @@ def model_in_use(desk: Desk) -> InUse | None:
             controls.button("Use my table's model", setattr, visitor, "loaded", None)
         return InUse(visitor.loaded, None)
     origin, doubt = visitor.origin, ""
-    if OPENINGS[origin][1] == bool(desk.problem.target.classes):
+    if OPENINGS[origin][1] == bool(desk.dataset.target.classes):
         run, source = desk.run(origin), f"from the {origin.capitalize()} page"
     elif study := desk.study():
         run, source = desk.deciding(recommended(desk, study)), "recommended on the Overfitting page"
@@ -69,7 +69,7 @@ def model_in_use(desk: Desk) -> InUse | None:
     accuracy = run.scores["accuracy"]["holdout"] if run.model.target.classes else None
     with controls.toolbar():
         sentence, model = st.container(key="in-use"), run.model
-        if len(desk.problem.holdout) and st.toggle(
+        if len(desk.dataset.holdout) and st.toggle(
             "Refit on all rows",
             key="refit",
             persist_state="session",
@@ -77,7 +77,7 @@ def model_in_use(desk: Desk) -> InUse | None:
         ):
             model = desk.remember("refit", run.model.spec, run.refit)
         with sentence:
-            guessing = answer(run.model, desk.assessment(run))[1] * bool(len(desk.problem.holdout))
+            guessing = answer(run.model, desk.assessment(run))[1] * bool(len(desk.dataset.holdout))
             text.sentence(f"Using the model {source}. {record_text(model, accuracy)} {guessing}")
             if doubt:
                 text.warning(f"{doubt} Do not rely on these predictions.")

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from fitsheet.charts import tuning
-from fitsheet.explain import verdicts
-from fitsheet.explain.maths import validation_maths
-from fitsheet.modeling.comparing import Study
-from fitsheet.modeling.remedies import forward_selection, learning_curve
-from fitsheet.modeling.shrinkage import weight_path
+from fitsheet.evaluate.remedies import forward_selection, learning_curve
+from fitsheet.present.charts import tuning
+from fitsheet.present.sentences import verdicts
+from fitsheet.present.sentences.maths import validation_maths
+from fitsheet.teach.comparing import Study
+from fitsheet.teach.shrinkage import weight_path
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.desk import Desk
@@ -47,20 +47,20 @@ def regularization(desk: Desk, study: Study) -> None:
 
 
 def more_rows(desk: Desk, study: Study) -> None:
-    problem = desk.problem
+    dataset = desk.dataset
     if curve := desk.job(
         "learning curve",
         (),
         "Training on fewer rows",
-        lambda progress: learning_curve(problem, study.best, progress),
+        lambda progress: learning_curve(dataset, study.best, progress),
     ):
-        text.sentence(verdicts.more_rows_sentence(problem.target, curve))
-        charts("learning", desk.key(), lambda: [tuning.learning_chart(problem.target, curve)])
+        text.sentence(verdicts.more_rows_sentence(dataset.target, curve))
+        charts("learning", desk.key(), lambda: [tuning.learning_chart(dataset.target, curve)])
 
 
 def fewer_columns(desk: Desk, study: Study) -> None:
-    problem = desk.problem
-    if len(problem.inputs) == 1:
+    dataset = desk.dataset
+    if len(dataset.inputs) == 1:
         text.sentence(
             "There is only one input, so there is none to drop. Add others under “From” in the sidebar."
         )
@@ -68,15 +68,15 @@ def fewer_columns(desk: Desk, study: Study) -> None:
         "selection",
         (),
         "Trying fewer inputs",
-        lambda progress: forward_selection(problem, study.best, progress),
+        lambda progress: forward_selection(dataset, study.best, progress),
     ):
         with controls.toolbar():
-            text.sentence(verdicts.fewer_columns_sentence(problem.target, found))
-            if len(found.chosen) < len(problem.inputs):
+            text.sentence(verdicts.fewer_columns_sentence(dataset.target, found))
+            if len(found.chosen) < len(dataset.inputs):
                 controls.choice_button(
                     f"Use {count(len(found.chosen), 'input')}", "select", inputs=found.chosen
                 )
-        charts("selection", desk.key(), lambda: [tuning.selection_chart(problem.target, found)])
+        charts("selection", desk.key(), lambda: [tuning.selection_chart(dataset.target, found)])
         order = ", ".join(map(str, found.order[: max(found.sizes[:-1])]))
         text.note(
             f"In order of use: {order}. Each fold picks its own inputs, "
@@ -85,7 +85,7 @@ def fewer_columns(desk: Desk, study: Study) -> None:
 
 
 def the_maths(desk: Desk, study: Study) -> None:
-    losses, target = study.losses, desk.problem.target
+    losses, target = study.losses, desk.dataset.target
     error = float(target.error(losses.means[study.position(study.best.degree, study.best.lam)]))
     formulas(
         validation_maths(target, len(set(losses.fold.tolist())), int(losses.sizes.sum()), error)

@@ -3,16 +3,16 @@
 import pandas as pd
 import streamlit as st
 
-from fitsheet.charts.decisions import roc_chart
-from fitsheet.charts.diagnostics import error_charts, importance_chart
-from fitsheet.explain.coefficients import coefficient_key, coefficient_table
-from fitsheet.explain.decisions import confusion_table, decision_sentences
-from fitsheet.explain.effects import ASSOCIATION, effect_sentences
-from fitsheet.explain.misses import notable_rows, residual_sentence
-from fitsheet.modeling.assessment import out_of_fold
-from fitsheet.modeling.design import OTHER
-from fitsheet.modeling.features import BLANK
-from fitsheet.modeling.training import Run
+from fitsheet.data.inputs import BLANK
+from fitsheet.evaluate.assessment import out_of_fold
+from fitsheet.model.design import OTHER
+from fitsheet.present.charts.decisions import roc_chart
+from fitsheet.present.charts.diagnostics import error_charts, importance_chart
+from fitsheet.present.sentences.coefficients import coefficient_key, coefficient_table
+from fitsheet.present.sentences.decisions import confusion_table, decision_sentences
+from fitsheet.present.sentences.effects import ASSOCIATION, effect_sentences
+from fitsheet.present.sentences.misses import notable_rows, residual_sentence
+from fitsheet.teach.training import Run
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.desk import Desk
@@ -102,17 +102,17 @@ def misses(desk: Desk, run: Run) -> None:
 
 def decisions(desk: Desk, run: Run) -> None:
     """On cross-validated chances: a threshold tuned on the held-out rows would flatter their score."""
-    problem, spec, threshold = desk.problem, walked_spec(run), run.model.spec.threshold
-    target = problem.target
+    dataset, spec, threshold = desk.dataset, walked_spec(run), run.model.spec.threshold
+    target = dataset.target
     unseen = desk.job(
         "out of fold",
         spec,
         "Testing on unseen rows",
-        lambda progress: out_of_fold(problem, spec, progress),
+        lambda progress: out_of_fold(dataset, spec, progress),
     )
     if unseen is None:
         return
-    truth = problem.y[unseen.rows]
+    truth = dataset.y[unseen.rows]
     counts = desk.remember(
         "confusion",
         (spec, threshold),

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from fitsheet.advise.inputs import Advice
+from fitsheet.data.inputs import Labels, table_values
 from fitsheet.errors import UserError
-from fitsheet.modeling.features import Labels, table_values
-from fitsheet.modeling.new_rows import show_value
-from fitsheet.modeling.suggest import Advice
+from fitsheet.model.new_rows import show_value
 from fitsheet.notes import Answer
 from fitsheet.tables import Table
 from fitsheet.ui import controls, text

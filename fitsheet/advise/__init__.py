@@ -1,0 +1,1 @@
+"""What to predict and from what, and what a user must be warned of."""

@@ -1,0 +1,126 @@
+"""The choices that the pages start from, made well for someone who would not know to ask."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fitsheet.advise.inputs import MOSTLY_DIFFERENT, is_id_name, names_a_group
+from fitsheet.data.dataset import Dataset
+from fitsheet.data.inputs import Numbers, is_ticks, table_values
+from fitsheet.errors import UserError
+from fitsheet.evaluate.cross_validation import FEW_ROWS
+from fitsheet.limits import limits
+from fitsheet.model.design import limit_passed, outline
+from fitsheet.model.spec import Spec, Split
+from fitsheet.tables import Table
+from fitsheet.teach.comparing import compare_on
+from fitsheet.teach.training import Run
+
+ROWS_PER_TERM = 10  # with fewer, cross-validation is asked whether a penalty helps
+MOST_INPUTS_TO_MULTIPLY = 4  # beyond this, products between inputs outnumber what rows can support
+SKEWED = 1.0
+FEWEST_GROUPS = 15
+LARGEST_GROUP = 0.2  # of the rows: a larger one, perhaps the blanks, would decide the split
+BLANKEST_TARGET = 0.5
+
+
+def _answers(table: Table, name: str) -> "pd.Series[Any]":
+    """The column as a model sees it, where a blank beside ticks is an answer too."""
+    column = table.frame[name]
+    return column.notna() if is_ticks(column) else column
+
+
+def class_count(table: Table, name: str) -> int | None:
+    """How many classes the column has as a target: 0 for a number, None if it cannot be one."""
+    column, kind = _answers(table, name), table.columns[name].kind
+    present = int(column.count())
+    distinct = column.iloc[:200].nunique()
+    if kind == "category" or distinct <= 2:
+        distinct = column.nunique()
+    if kind == "date" or distinct < 2:
+        return None
+    if kind == "number":
+        return 2 if distinct == 2 else 0
+    return (
+        distinct if distinct <= min(limits().classes, max(2, MOSTLY_DIFFERENT * present)) else None
+    )
+
+
+def first_target(table: Table, classes: bool | None = None) -> str | None:
+    """The last column that could be one; identifiers and mostly blank columns only at a pinch."""
+    fallback = None
+    for name in reversed(list(table.columns)):
+        found = class_count(table, name)
+        if found is not None and classes in (None, found > 0):
+            if not is_id_name(name) and _answers(table, name).isna().mean() <= BLANKEST_TARGET:
+                return name
+            fallback = fallback or name
+    return fallback
+
+
+def time_column(table: Table) -> str | None:
+    """A date column that makes the table a time series: in order, or evenly spaced."""
+    for name, column in table.columns.items():
+        if column.kind == "date" and table.frame[name].isna().mean() < 0.05:
+            dates = table.frame[name].dropna()
+            gaps = np.diff(np.sort(pd.unique(dates.to_numpy()))).astype(float)
+            in_order = dates.is_monotonic_increasing or dates.is_monotonic_decreasing
+            if len(gaps) >= 9 and (in_order or gaps.max() <= 10 * np.median(gaps)):
+                return name
+    return None
+
+
+def group_column(table: Table) -> str | None:
+    """A column such as a customer's ID, where there are many customers with several rows each."""
+    for name, column in table.frame.items():
+        if names_a_group(str(name)) and FEWEST_GROUPS <= column.nunique() <= len(column) / 2:
+            shares = column.value_counts(normalize=True, dropna=False)
+            if shares.iloc[0] < LARGEST_GROUP:
+                return str(name)
+    return None
+
+
+def first_split(table: Table) -> Split:
+    latest = time_column(table)
+    groups = None if latest else group_column(table)
+    return Split(holdout=0.2 if len(table.frame) >= FEW_ROWS else 0, latest=latest, groups=groups)
+
+
+def multiplies_inputs(dataset: Dataset) -> bool:
+    numeric = sum(isinstance(values, Numbers) for values in dataset.values.values())
+    return numeric <= MOST_INPUTS_TO_MULTIPLY
+
+
+def highest_degree(dataset: Dataset, spec: Spec, most: int) -> int:
+    """The highest degree, up to `most`, that adds terms and stays within the limits."""
+    shape, outputs = outline(dataset.values, dataset.train, spec), dataset.target.family.outputs
+    terms = [shape.terms(degree, spec.interactions) for degree in range(1, most + 1)]
+    allowed = [size for size in terms if not limit_passed(size, len(dataset.train), outputs)]
+    return max(len(set(allowed)), 1)
+
+
+def first_penalty(run: Run) -> float:
+    """A cross-validated λ where the plain fit separates, is redundant or is short of rows."""
+    dataset, spec = run.dataset, run.model.spec
+    unsound = run.status != "converged" or run.redundant.any()
+    terms = len(run.model.theta) - 1
+    scarce = len(dataset.train) * (1 if not dataset.target.classes else 0.5)
+    if not unsound and (terms <= 2 or terms * ROWS_PER_TERM <= scarce):
+        return 0.0
+    try:
+        return compare_on(dataset, replace(spec, solver=None), [spec.degree]).best.lam
+    except UserError:  # too few rows to cross-validate
+        return 1.0 if unsound else 0.0
+
+
+def is_skewed(table: Table, name: str) -> bool:
+    """Whether a numeric column is positive with a long right tail, so that a log scale may suit."""
+    values = table_values(table, name)[name]
+    if not isinstance(values, Numbers):
+        return False
+    present = values.array[~np.isnan(values.array)]
+    if len(present) < FEW_ROWS or present.min() <= 0 or not (sigma := present.std()):
+        return False
+    return bool((((present - present.mean()) / sigma) ** 3).mean() > SKEWED)

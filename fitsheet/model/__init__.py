@@ -1,0 +1,1 @@
+"""Terms, outcomes and weights: fitting, predicting, and the model file."""

@@ -1,0 +1,127 @@
+"""What the user chose: the model, and how rows are split. Hashable, with nothing learned."""
+
+import math
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Literal
+
+import numpy as np
+
+from fitsheet.data.inputs import Derived, Input, sources
+from fitsheet.errors import UserError
+from fitsheet.words import named, quoted
+from mlcore.descent import Descent
+from mlcore.scaling import SCALINGS, Scaling
+
+HIGHEST_DEGREE = 20
+MOST_EPOCHS = 1_000_000
+
+
+def require_number(name: str, value: object, low: float, high: float, whole: bool = False) -> None:
+    kind: Any = Integral if whole else Real
+    if isinstance(value, bool) or not isinstance(value, kind) or not low <= value <= high:
+        span = f"from {low:g} to {high:,.10g}" if high < math.inf else f"of {low:g} or more"
+        raise UserError(f"{name} is {quoted(value)}. Give a {'whole ' * whole}number {span}.")
+
+
+def require_kind(name: str, value: object, kind: Any, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise UserError(f"{name} is {quoted(value)}. Give {wanted}.")
+
+
+def several(given: Any) -> tuple[Any, ...]:
+    """A collection as a tuple, and a lone value as a tuple of one."""
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+
+
+def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise UserError(f"{name} is {quoted(value)}. Choose one of {named(choices, 9)}.")
+
+
+@dataclass(frozen=True)
+class Spec:
+    target: str
+    inputs: tuple[Input, ...] | None = None  # None: the suggested columns
+    degree: int = 1
+    lam: float = 0.0
+    scaling: Scaling = "zscore"
+    solver: Descent | None = None  # None: the exact answer
+    positive: str | int | float | bool | None = None  # the class whose probability is reported
+    missing: Literal["auto", "drop", "fill"] = "auto"
+    task: Literal["auto", "number", "class"] = "auto"
+    interactions: bool = True  # False: powers of each input, with no products between inputs
+    log_target: bool = False
+    above: float | None = None  # turns a numeric target into "above this value" or not
+    threshold: float = 0.5  # the probability from which the positive class is predicted
+    baselines: tuple[tuple[str, str], ...] = ()  # (category input, the level to compare against)
+
+    def __post_init__(self) -> None:
+        require_kind("The target", self.target, str, "a column's name")
+        require_kind("The solver", self.solver, Descent | None, "a Descent, or None")
+        require_kind("The positive class", self.positive, str | Real | np.bool_ | None, "its name")
+        for flag in ("interactions", "log_target"):
+            require_kind(flag, getattr(self, flag), bool | np.bool_, "True or False")
+        if self.inputs is not None:
+            given = several(self.inputs)
+            for item in given:
+                require_kind("An input", item, str | Derived, "a column's name")
+            object.__setattr__(self, "inputs", tuple(dict.fromkeys(given)))
+            if self.target in sources(*given):
+                raise UserError(
+                    f"{quoted(self.target)} is what you predict, so it cannot be an input too. "
+                    "Remove it from the inputs."
+                )
+        try:
+            baselines = tuple(
+                (str(name), str(level)) for name, level in dict(self.baselines).items()
+            )
+        except (TypeError, ValueError):
+            raise UserError("Give the baselines as pairs of a column and a level.") from None
+        object.__setattr__(self, "baselines", baselines)
+        require_number("The degree", self.degree, 1, HIGHEST_DEGREE, whole=True)
+        require_number("The penalty λ", self.lam, 0, 1e15)
+        require_number("The threshold", self.threshold, 0, 1)
+        require_choice("The scaling", self.scaling, tuple(SCALINGS))
+        require_choice("The rule for blanks", self.missing, ("auto", "drop", "fill"))
+        require_choice("The task", self.task, ("auto", "number", "class"))
+        if self.above is not None:
+            require_number("The value to be above", self.above, -1e100, 1e100)
+        if (solver := self.solver) is not None:
+            if solver.alpha is not None:
+                require_number("The learning rate α", solver.alpha, 1e-300, 1e6)
+            if solver.epochs is not None:
+                require_number("The number of epochs", solver.epochs, 1, MOST_EPOCHS, whole=True)
+            if solver.batch_size is not None:
+                require_number("The batch size", solver.batch_size, 1, math.inf, whole=True)
+
+
+def exact_scaling(scaling: Scaling, lam: float) -> Scaling:
+    """With no penalty every scaling gives the same curve, and z-scores give it most accurately."""
+    return scaling if lam else "zscore"
+
+
+@dataclass(frozen=True)
+class Split:
+    holdout: float | tuple[Hashable, ...] = 0.2  # a share, or the labels of the rows
+    seed: int = 0
+    latest: str | None = None  # hold out the latest rows by this column
+    groups: str | None = None  # keep rows that share a value of this column on one side
+    leave_out: tuple[Hashable, ...] = ()  # labels of rows to ignore altogether
+    drop_copies: bool = False  # count rows that repeat in every column once
+    train_rows: int | None = None  # train on no more than this many
+
+    def __post_init__(self) -> None:
+        if isinstance(self.holdout, str) or not isinstance(self.holdout, Iterable):
+            require_number("The share held out", self.holdout, 0, 0.95)
+        else:
+            object.__setattr__(self, "holdout", tuple(self.holdout))
+        object.__setattr__(self, "leave_out", several(self.leave_out))
+        for column in (self.latest, self.groups):
+            require_kind("The column to split by", column, str | None, "its name")
+        require_number("The seed", self.seed, 0, 2**32, whole=True)
+        if self.train_rows is not None:
+            require_number("The number of training rows", self.train_rows, 2, math.inf, whole=True)
+        if self.latest is not None and self.groups is not None:
+            raise UserError("Rows are held out by time or by group, not both. Choose one.")

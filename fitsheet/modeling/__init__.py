@@ -1,1 +1,0 @@
-"""From a table and a user's choices to a fitted, scored model."""

@@ -1,0 +1,1 @@
+"""Results as sentences and charts, for the pages and the report alike."""

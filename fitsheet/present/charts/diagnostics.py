@@ -1,0 +1,164 @@
+"""How a numeric model errs, and which inputs drive any model."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fitsheet.model.design import Design
+from fitsheet.model.model import Model
+from fitsheet.model.new_rows import read_new_rows
+from fitsheet.model.what_if import Probe, contributions, importance, thin
+from fitsheet.present.charts import base
+from fitsheet.present.charts.base import Chart, Trace
+from fitsheet.present.charts.scenes import MOST_POINTS, Scene
+from fitsheet.tables import as_table
+from fitsheet.teach.training import Run
+from fitsheet.words import named, quoted
+from mlcore.types import Floats
+
+MOST_BARS = 10
+MOST_STICKS = 150
+
+
+def error_charts(run: Run) -> list[Chart]:
+    dataset, name = run.dataset, run.dataset.target.name
+    total = len(dataset.train) + len(dataset.holdout)
+    against, misses = [], []
+    for rows, scores, label, marker in (
+        (dataset.train, run.train_scores, "Training", base.TRAIN_MARKER),
+        (dataset.holdout, run.holdout_scores, "Held out", base.UNSEEN_MARKER),
+    ):
+        if len(drawn := thin(np.arange(len(rows)), round(MOST_POINTS * len(rows) / total))):
+            predicted, actual = dataset.target.to_units(scores[drawn, 0]), dataset.y[rows[drawn]]
+            numbers = dataset.table.frame.index[rows[drawn]]
+            against.append(base.points(predicted, actual, label, marker, numbers))
+            misses.append(base.points(predicted, actual - predicted, label, marker, numbers))
+    span = base.padded(np.concatenate([trace["y"] for trace in against]))
+    caption = base.thinned_caption(sum(len(trace["y"]) for trace in against), total)
+    units = base.units(dataset.target.column.percent)
+    across = base.axis(f"Predicted {name}", **units)
+    return [
+        Chart(
+            [*against, base.line(span, span, "Perfect", base.MUTED, "dot", 1.5)],
+            {
+                "xaxis": across | {"range": span},
+                "yaxis": base.axis(f"Actual {name}", range=span, **units),
+            },
+            f"Actual against predicted {quoted(name)}; points on the diagonal are predicted exactly.",
+            "Predicted against actual",
+            caption,
+        ),
+        Chart(
+            misses,
+            {
+                "xaxis": across,
+                "yaxis": base.axis("Actual − predicted", **units),
+                "shapes": [base.level(0, "")],
+            },
+            f"Each row's miss against its predicted {quoted(name)}.",
+            "The misses (residuals)",
+        ),
+    ]
+
+
+def _effect_scale(model: Model) -> str:
+    target = model.target
+    return "log-odds" if target.classes else f"log of {target.name}" if target.log else target.name
+
+
+def importance_chart(model: Model, probe: Probe) -> Chart:
+    sizes = {str(item): size for item, size in importance(model, probe).items()}
+    return _bars(sizes, f"Typical swing in {_effect_scale(model)}", "What matters most")
+
+
+def push_chart(model: Model, rows: pd.DataFrame) -> Chart:
+    """How each input moves the prediction for the first of two rows from the second's."""
+    values, _ = read_new_rows(as_table(rows), model.design, model.columns)
+    X, classes = model.design.apply(values, np.arange(2)), model.target.classes
+    towards = int((X[0] @ model.theta).argmax()) if len(classes) > 2 else 0
+    moves = {str(item): own - typical for item, (own, typical) in contributions(model, X).items()}
+    pushes = {
+        name: float(moves[name][towards] - moves[name].mean() * (len(classes) > 2))
+        for name in dict.fromkeys([*map(str, rows), *moves])  # equal pushes keep the rows' order
+        if name in moves
+    }
+    what = f"the odds of {quoted(classes[towards if len(classes) > 2 else 1])}" if classes else "it"
+    title = f"What pushed {what} up or down, against a typical row"
+    # On an axis as wide as the model's own noise, a push that is trivial looks it.
+    noise = model.ranges.noise if model.ranges else 1.0
+    chart = _bars(pushes, f"Change in {_effect_scale(model)}", title, noise or 1e-9)
+    key = " A push of +0.7 doubles the odds, and −0.7 halves them." * bool(classes)
+    return replace(chart, caption=(chart.caption + key).strip())
+
+
+def prediction_chart(scene: Scene, run: Run, x: float, predicted: pd.Series) -> Chart:
+    """Where one prediction and its range lie on the curve, for a model of one numeric input."""
+    chart = scene.chart(run, "Fit", with_band=False)
+    ends = predicted[["low", "high"]].dropna().to_numpy(float)
+    star = {"symbol": "star", "size": 15, "color": base.DESCENT}
+    marks = [
+        base.line(np.full(len(ends), x), ends, "95% range" * bool(len(ends)), base.DESCENT),
+        base.points([x], [predicted["prediction"]], "Prediction", star),
+    ]
+    layout = dict(chart.layout)
+    for axis, shown in (("xaxis", [x]), ("yaxis", [*ends, predicted["prediction"]])):
+        layout[axis] = layout[axis] | {"range": base.padded([*layout[axis]["range"], *shown], 0.02)}
+    return replace(chart, data=[*chart.data, *base.as_fit(marks)], layout=layout)
+
+
+def _bars(sizes: Mapping[str, float], axis_title: str, title: str, least_reach: float = 0) -> Chart:
+    """The largest few, largest on top."""
+    names = sorted(sizes, key=lambda name: -abs(sizes[name]))[:MOST_BARS]
+    values = np.array([sizes[name] for name in names])
+    reach = 1.05 * float(np.abs(values).max(initial=least_reach))
+    colours = [base.FIT if value >= 0 else base.SERIES[3] for value in values]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "marker": {"color": colours},
+        "width": 0.6,
+    }
+    layout = {
+        "xaxis": base.axis(axis_title)
+        | ({"zeroline": True, "range": [-reach, reach]} if least_reach else {}),
+        "yaxis": base.named_ticks(names, 24)
+        | {"range": [max(len(names), 3) - 0.5, -0.5], "showgrid": False},
+        "showlegend": False,
+    }
+    caption = f"The {len(names)} largest of {len(sizes)}." if len(names) < len(sizes) else ""
+    return Chart(
+        [bars | {"hoverinfo": "x"}],
+        layout,
+        f"{title}, largest first: {named(names, MOST_BARS)}.",
+        title,
+        caption,
+    )
+
+
+def hand_chart(scene: Scene, run: Run, design: Design, theta: Floats) -> Chart:
+    """The fit that these weights give, with a stick from each point to it."""
+    still = scene.chart(run, with_band=False)
+    layers = scene.layers(scene.matrix(design) @ theta)
+    extra: list[Trace] = scene.fit_traces(
+        layers, "Your choice", base.UNSEEN, run.model.spec.threshold, True
+    )
+    if not scene.target.classes and len(scene.axes[0].at):
+        dots = next(trace for trace in still.data if trace.get("name") == "Training")
+        step = len(dots["x"]) // MOST_STICKS + 1
+        x, y = dots["x"][::step], dots["y"][::step]
+        ends = np.column_stack([y, np.interp(x, scene.axes[0].at, layers[0]), y * np.nan])
+        extra.insert(
+            0,
+            base.line(
+                x.repeat(3), ends.ravel(), "Its errors", base.tint(base.UNSEEN, 0.5), width=1
+            ),
+        )
+    return Chart(
+        still.data + base.as_fit(extra),
+        still.layout,
+        "The fit for the weights you chose.",
+        "Your fit",
+    )

@@ -1,0 +1,284 @@
+"""The data as a backdrop on which any fit can be drawn: a curve, chances, or class regions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fitsheet.data.inputs import Labels, Numbers, Values, to_dates
+from fitsheet.model.design import Design
+from fitsheet.model.what_if import Probe, thin
+from fitsheet.present.charts import base
+from fitsheet.present.charts.base import FIT, SERIES, Chart, Trace, literal
+from fitsheet.teach.training import Run
+from fitsheet.words import named, percent, quoted
+from mlcore.families import sigmoid
+from mlcore.types import Floats, Ints
+
+MOST_POINTS = 800  # SVG slows past about a thousand
+CURVE_POINTS, MOST_TICKS = 160, 25
+SHADED_SCORES = 5  # the shading is full at ±5, a chance of over 99%
+CLASS_SYMBOLS = ("circle", "square", "triangle-up", "triangle-down", "pentagon", "hexagon", "star")
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    name: str
+    grid: Values
+    at: Floats  # where the grid's values stand
+    rows_at: Floats  # where every row of the table stands
+    layout: dict[str, Any]
+
+
+def make_axis(probe: Probe, name: str, rows: Ints, size: int) -> Axis:
+    values = probe.columns[name]
+    if isinstance(values, Labels):
+        sizes = np.bincount(values.codes[rows].astype(np.intp) + 1)[1:]
+        codes = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_TICKS, (sizes > 0).sum())])
+        place = np.full(len(values.names) + 1, np.nan)
+        place[codes] = at = np.arange(len(codes), dtype=float)
+        rows_at = np.full(len(values.codes), np.nan)
+        rows_at[rows] = place[values.codes[rows]] + _jitter(len(rows), 0.25)
+        ticks = base.named_ticks([values.names[code] for code in codes])
+        layout = base.axis(name, range=[-0.6, len(codes) - 0.4], **ticks)
+        return Axis(name, Labels(codes, values.names), at, rows_at, layout)
+    drawn = values.array[rows]
+    drawn = drawn if not np.isnan(drawn).all() else values.array
+    span = base.padded(drawn, 0.03)
+    low, high = span if size < CURVE_POINTS else (np.nanmin(drawn), np.nanmax(drawn))
+    grid = np.linspace(low, high, size)
+    if (column := probe.dataset.table.columns[name]).kind != "date":
+        layout = base.axis(name, range=span, **base.units(column.percent))
+        return Axis(name, Numbers(grid), grid, values.array, layout)
+    start = to_dates(np.zeros(1))[0].timestamp() * 1000  # a date axis counts milliseconds from 1970
+    at, rows_at, ends = (
+        start + np.asarray(days) * 86_400_000 for days in (grid, values.array, span)
+    )
+    return Axis(name, Numbers(grid), at, rows_at, base.axis(name, type="date", range=ends.tolist()))
+
+
+def _jitter(count: int, reach: float) -> Floats:
+    return np.random.default_rng(0).uniform(-reach, reach, count)
+
+
+def class_colour(position: int) -> str:
+    return SERIES[position % len(SERIES)]
+
+
+class Scene:
+    """One axis gives curves; two give a map of the classes. Other columns stay typical."""
+
+    def __init__(self, probe: Probe, axes: Sequence[str]) -> None:
+        self.probe, dataset = probe, probe.dataset
+        self.target = dataset.target
+        self.total = len(dataset.train) + len(dataset.holdout)
+        share = min(1, MOST_POINTS / self.total)
+        self.sides = [
+            thin(rows, round(share * len(rows))) for rows in (dataset.train, dataset.holdout)
+        ]
+        rows, self.is_map = np.concatenate(self.sides), len(axes) == 2
+        size = CURVE_POINTS if not self.is_map else 44 if len(self.target.classes) < 7 else 24
+        self.axes = [make_axis(probe, name, rows, size) for name in axes]
+        self.others = [name for name in probe.columns if name not in axes]
+        self.moving = {axis.name: axis.grid for axis in self.axes}
+        if self.is_map:
+            across, up = (index.ravel() for index in np.meshgrid(np.arange(size), np.arange(size)))
+            self.moving = {
+                a.name: a.grid.take(i) for a, i in zip(self.axes, (across, up), strict=True)
+            }
+
+    def matrix(self, design: Design) -> Floats:
+        return self.probe.matrix(design, self.moving, along_trend=bool(self.target.classes))
+
+    def layers(self, scores: Floats) -> Floats:
+        """What is drawn for a fit's scores on the grid: (layers, grid points)."""
+        classes = len(self.target.classes)
+        if not classes:
+            return self.target.to_units(scores).T
+        if not self.is_map:
+            return self.target.family.predict(scores).T
+        if classes == 2:
+            return scores.T
+        second, first = np.sort(scores, axis=1)[:, -2:].T  # each class's lead over its best rival
+        return np.asarray(np.where(first == scores.T, first - second, scores.T - first))
+
+    def fit_traces(
+        self, layers: Floats, name: str, colour: str, threshold: float, bold: bool
+    ) -> list[Trace]:
+        """A trace for each layer: the curves, or the borders between classes."""
+        classes, width = self.target.classes, 2.5 if bold else 2.0
+        dash, several = "solid" if bold else "dash", len(layers) > 1
+        if not self.is_map:
+            lines = [
+                base.line(
+                    self.axes[0].at,
+                    layer,
+                    "" if several else name,
+                    class_colour(k) if several else colour,
+                    dash,
+                    width,
+                )
+                for k, layer in enumerate(layers)
+            ]
+            if isinstance(self.axes[0].grid, Labels):
+                marker = {
+                    "symbol": "line-ew-open",
+                    "size": 22 if bold else 12,
+                    "line": {"width": 3},
+                }
+                return [
+                    t | {"mode": "markers", "marker": marker | {"color": t["line"]["color"]}}
+                    for t in lines
+                ]
+            return lines
+        chance = min(max(threshold, 1e-6), 1 - 1e-6)
+        edge = float(np.log(chance / (1 - chance))) if len(classes) == 2 else 0
+        return [
+            self._surface(layer, "contour")
+            | {
+                "contours": {"coloring": "none", "start": edge, "end": edge, "size": 1},
+                "line": {"color": colour, "width": width, "dash": dash},
+                "name": name,
+                "showlegend": k == 0,
+            }
+            for k, layer in enumerate(layers)
+        ]
+
+    def _surface(self, layer: Floats, kind: str) -> Trace:
+        across, up = (axis.at for axis in self.axes)
+        z = layer.reshape(len(up), len(across))
+        return {"type": kind, "x": across, "y": up, "z": z, "showscale": False, "hoverinfo": "skip"}
+
+    def _shading(self, layers: Floats) -> list[Trace]:
+        if len(layers) > 1:
+            return [
+                self._surface(layer, "contour")
+                | {
+                    "contours": {"type": "constraint", "operation": "<", "value": 0},
+                    "fillcolor": base.tint(class_colour(k), 0.16),
+                    "line": {"width": 0},
+                    "showlegend": False,
+                }
+                for k, layer in enumerate(layers)
+            ]
+        stops = np.linspace(0, 1, 21)
+        leans = 2 * sigmoid((2 * stops - 1) * SHADED_SCORES) - 1
+        scale = [
+            [stop, base.tint(class_colour(int(lean > 0)), 0.28 * abs(lean))]
+            for stop, lean in zip(stops.tolist(), leans.tolist(), strict=True)
+        ]
+        limits = {"zmin": -SHADED_SCORES, "zmax": SHADED_SCORES, "zsmooth": "fast"}
+        return [self._surface(layers[0], "heatmap") | limits | {"colorscale": scale}]
+
+    def chart(self, run: Run, name: str = "Exact fit", with_band: bool = True) -> Chart:
+        model, target, across = run.model, self.target, self.axes[0]
+        X = self.matrix(model.design)
+        scores = X @ model.theta
+        layers = self.layers(scores)
+        behind, shapes = self._shading(layers) if self.is_map else [], []
+        if self.is_map:
+            dots, up = (
+                self._class_points(lambda rows: self.axes[1].rows_at[rows]),
+                self.axes[1].layout,
+            )
+        elif target.classes:
+            dots, up = self._class_points(self._rug), self._chance_axis()
+            shapes = [base.level(model.spec.threshold, "Threshold")] * (len(target.classes) == 2)
+        else:
+            dots, up = self._number_points(run)
+            if with_band and model.ranges and isinstance(across.grid, Numbers):
+                half = model.ranges.band(X)
+                low, high = (
+                    self._near(target.to_units(scores[:, 0] + by), up) for by in (-half, half)
+                )
+                behind = base.as_fit([base.band(across.at, low, high, "", FIT)])
+                name += " (95% band)"
+            layers = self._near(layers, up)
+        fit = base.as_fit(self.fit_traces(layers, name, FIT, model.spec.threshold, bold=True))
+        layout = {"xaxis": across.layout, "yaxis": up, "shapes": shapes}
+        return Chart([*behind, *dots, *fit], layout, self._alt(run), caption=self.caption)
+
+    @staticmethod
+    def _near(values: Floats, up: dict[str, Any]) -> Floats:
+        """A wild curve leaves the axes, but not by so much that the browser cannot draw it."""
+        low, high = up["range"]
+        return values.clip(low - 100 * (high - low), high + 100 * (high - low))
+
+    def _number_points(self, run: Run) -> tuple[list[Trace], dict[str, Any]]:
+        """With other inputs, a point is the curve at its place plus the row's own error."""
+        dataset, model, across = self.probe.dataset, run.model, self.axes[0]
+        traces, styles = [], (("Training", base.TRAIN_MARKER), ("Held out", base.UNSEEN_MARKER))
+        for rows, (name, marker) in zip(self.sides, styles, strict=True):
+            if not len(rows):
+                continue
+            y = dataset.y[rows]
+            if self.others:
+                here = {across.name: self.probe.columns[across.name].take(rows)}
+                moved = self.probe.matrix(model.design, here) - model.design.apply(
+                    dataset.values, rows
+                )
+                y = self.target.to_units(self.target.to_scale(y) + (moved @ model.theta)[:, 0])
+            traces.append(
+                base.points(across.rows_at[rows], y, name, marker, dataset.table.frame.index[rows])
+            )
+        span = base.padded(np.concatenate([trace["y"] for trace in traces]))
+        # A wild fit throws its adjusted points as far as its curve: keep to the data's own span.
+        actual = base.padded(dataset.y[np.concatenate(self.sides)], 0.3)
+        span = [max(span[0], actual[0]), min(span[1], actual[1])]
+        units = base.units(self.target.column.percent)
+        return traces, base.axis(
+            self.target.name, range=span if span[0] < span[1] else actual, **units
+        )
+
+    def _rug(self, rows: Ints) -> Floats:
+        y, classes = self.probe.dataset.y[rows], len(self.target.classes)
+        height = y if classes == 2 else -0.08 - 0.25 * y / classes
+        return np.asarray(height + _jitter(len(rows), 0.025))
+
+    def _chance_axis(self) -> dict[str, Any]:
+        classes = self.target.classes
+        title = f"Chance of {classes[1]}" if len(classes) == 2 else "Chance of each class"
+        span = [-0.08 if len(classes) == 2 else -0.36, 1.08]
+        return base.axis(title, range=span, tickvals=[0, 0.25, 0.5, 0.75, 1], tickformat=".0%")
+
+    def _class_points(self, height: Callable[[Ints], Floats]) -> list[Trace]:
+        """Colour and shape tell the class; a held-out row is an open diamond, as everywhere."""
+        dataset, traces = self.probe.dataset, []
+        held_out = base.UNSEEN_MARKER
+        for side, rows in enumerate(self.sides):
+            for k, name in enumerate(self.target.classes):
+                own = rows[dataset.y[rows] == k]
+                filled = base.TRAIN_MARKER | {"symbol": CLASS_SYMBOLS[k % len(CLASS_SYMBOLS)]}
+                colour = class_colour(k) if side else base.tint(class_colour(k), 0.75)
+                marker = (held_out if side else filled) | {"color": colour}
+                label = "" if side or k >= len(SERIES) else literal(name, 20)
+                numbers = dataset.table.frame.index[own]
+                traces.append(
+                    base.points(self.axes[0].rows_at[own], height(own), label, marker, numbers)
+                )
+        if len(dataset.holdout):
+            traces.append(base.points([None], [None], "Held out", held_out | {"color": base.MUTED}))
+        return traces
+
+    @property
+    def caption(self) -> str:
+        others = ""
+        if self.others:
+            which = named(self.others, 3) if len(self.others) <= 2 else "The other inputs"
+            others = (
+                f"{which}: typical for each spot, so a row's own call may differ."
+                if self.target.classes
+                else f"{which}: held at typical values, with the points adjusted to match."
+            )
+        return f"{others} {base.thinned_caption(sum(map(len, self.sides)), self.total)}".strip()
+
+    def _alt(self, run: Run) -> str:
+        spec, along = run.model.spec, named(axis.name for axis in self.axes)
+        drawn = "border between classes" if self.is_map else "curve"
+        at = (
+            f", at a threshold of {percent(spec.threshold)}"
+            if len(self.target.classes) == 2
+            else ""
+        )
+        return f"{quoted(self.target.name)} by {along}, with the fitted {drawn} of degree {spec.degree}{at}."

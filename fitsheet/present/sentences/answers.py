@@ -1,0 +1,120 @@
+"""The sentence at the top of a page, and the figures beneath its charts."""
+
+import math
+from dataclasses import dataclass
+
+from fitsheet.data.dataset import Dataset
+from fitsheet.evaluate.assessment import Assessment
+from fitsheet.model.model import Model
+from fitsheet.model.spec import Spec
+from fitsheet.present.sentences.units import error_text
+from fitsheet.words import count, number, percent, quoted
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    value: str
+    detail: str
+
+
+def model_name(model: Model) -> str:
+    return spec_name(model.spec, bool(model.target.classes))
+
+
+def spec_name(spec: Spec, for_classes: bool) -> str:
+    if for_classes:
+        shape = (
+            "a straight border" if spec.degree == 1 else f"a curved border of degree {spec.degree}"
+        )
+    else:
+        shape = "a straight line" if spec.degree == 1 else f"a curve of degree {spec.degree}"
+    return shape + f" with penalty λ = {spec.lam:g}" * bool(spec.lam)
+
+
+def capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def answer(model: Model, found: Assessment) -> tuple[str, str]:
+    """What the model achieves on rows it has not seen, and what guessing would."""
+    target, name = model.target, capital(model_name(model))
+    _, unseen, guess = found.errors
+    useless = " These inputs do no better than that." * (unseen >= guess)
+    if target.classes:
+        right, guessed = found.unseen["accuracy"], found.guess["accuracy"]
+        detail = f"Always guessing {quoted(found.commonest)} gets {percent(guessed)}"
+        if found.recall is not None:
+            detail += f" but finds no {quoted(target.classes[1])}; this finds {percent(found.recall)} of them"
+            if found.in_top_tenth > max(found.recall, 0.2):
+                detail += f", and {percent(found.in_top_tenth)} are in its likeliest tenth of rows"
+        if useless and right > guessed:
+            useless = " But this fit is often sure when it is wrong, so do not trust its chances."
+        return (
+            f"{name} gets {quoted(target.name)} right for {percent(right)} of rows it has not seen.",
+            f"{detail}.{useless}",
+        )
+    return (
+        f"{name} typically misses {quoted(target.name)} by {error_text(unseen, target)} on rows it "
+        "has not seen.",
+        f"Guessing the average misses by {error_text(guess, target)}.{useless}",
+    )
+
+
+def figures(model: Model, found: Assessment) -> list[Figure]:
+    target = model.target
+    unseen_label = (
+        "Held-out rows" if found.source == "held-out" else "Unseen rows (cross-validated)"
+    )
+    labels = (
+        f"Training rows ({model.record.train_rows:,})",
+        f"{unseen_label} ({found.rows:,})" if found.source == "held-out" else unseen_label,
+        f"Always guessing {quoted(found.commonest)}" if target.classes else "Guessing the average",
+    )
+    shown = []
+    for label, scores in zip(labels, (found.train, found.unseen, found.guess), strict=True):
+        if target.classes:
+            detail = f"log loss {error_text(scores['log_loss'], target)}"
+            shown.append(Figure(label, f"{percent(scores['accuracy'])} right", detail))
+        else:
+            explained = (
+                scores is not found.guess and math.isfinite(scores["r2"]) and scores["r2"] > -1
+            )
+            detail = "typical miss (RMSE)" + (f", R² {_r2(scores['r2'])}" if explained else "")
+            shown.append(Figure(label, error_text(scores["rmse"], target), detail))
+    return shown
+
+
+def _r2(value: float) -> str:
+    """Enough digits to tell 0.9999 from 1."""
+    nines = -math.log10(max(1 - value, 1e-6))
+    return number(round(value, max(2, math.ceil(nines) + 1 if nines > 2 else 2)), 7)
+
+
+def record_text(model: Model, accuracy: float | None = None) -> str:
+    """How the model was made and how it scored, from what a model file keeps."""
+    record, target = model.record, model.target
+    made = f"{capital(model_name(model))}, from {count(len(model.spec.inputs or ()), 'input')}"
+    made += f", trained on {'all ' * record.refitted}{count(record.train_rows, 'row')}."
+    if record.holdout_error is None:
+        return made
+    error = error_text(record.holdout_error, target)
+    score = f"its log loss was {error}" if target.classes else f"it typically missed by {error}"
+    if accuracy is not None:
+        score = f"it got {percent(accuracy)} right"
+    when = "Before this refit, on" if record.refitted else "On"
+    held = count(record.holdout_rows, "held-out row")
+    return f"{made} {when} {held} {score}."
+
+
+def split_text(dataset: Dataset) -> str:
+    split = dataset.split
+    if not len(dataset.holdout):
+        return "No rows are held out: each is tested by a fit that was trained without it."
+    held = count(len(dataset.holdout), "row")
+    if split.latest is not None:
+        return f"The latest {held}, by {quoted(split.latest)}, are held out to test it."
+    how = (
+        "picked at random" if split.groups is None else f"in whole groups of {quoted(split.groups)}"
+    )
+    return f"{held}, {how}, are held out to test it."

@@ -1,0 +1,1 @@
+"""The textbook's models: `train`, `compare`, and descent step by step."""

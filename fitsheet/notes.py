@@ -31,6 +31,7 @@ class Note:
     rows: tuple[
         Hashable, ...
     ] = ()  # for a warning that leaving out the rows with these labels would settle
+    kind: str = ""  # what it is about, for code that picks notes out
 
     def __str__(self) -> str:
         return self.text

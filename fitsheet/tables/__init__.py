@@ -1,11 +1,11 @@
 """Bytes to a grid of cells to a typed Table, with a note for every guess."""
 
+from fitsheet.tables.columns.labels import YES_NO, label_key, places_by_key
+from fitsheet.tables.columns.numerals import PLACEHOLDERS
+from fitsheet.tables.columns.spellings import BLANK_LABELS
 from fitsheet.tables.frames import as_table, as_written, conform
-from fitsheet.tables.labels import YES_NO, label_key, places_by_key
-from fitsheet.tables.numerals import PLACEHOLDERS
 from fitsheet.tables.options import ENCODINGS, SEPARATORS
 from fitsheet.tables.read import read_table
-from fitsheet.tables.spellings import BLANK_LABELS
 from fitsheet.tables.table import Column, DateOrder, DecimalMark, Kind, Reading, Table
 
 __all__ = [

@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from fitsheet.errors import UserError
 from fitsheet.tables.cells import Cells
-from fitsheet.tables.columns import read_as, texts_by_row, typed_table
-from fitsheet.tables.names import unique_names
+from fitsheet.tables.columns.convert import read_as, texts_by_row, typed_table
+from fitsheet.tables.columns.infer_kind import with_kind
+from fitsheet.tables.layout.names import unique_names
 from fitsheet.tables.options import Options
-from fitsheet.tables.sheet_process import split_cells
-from fitsheet.tables.survey import surveyed
+from fitsheet.tables.sources.sheet_process import split_cells
 from fitsheet.tables.table import Column, Source, Table
 from fitsheet.words import quoted
 
@@ -59,19 +59,19 @@ def conform(table: Table, name: str, like: Column) -> tuple[pd.Series, Mapping[A
     if source is None and own.kind == like.kind != "number" and not like.code_digits:
         return series, {}
     source = source or Source(_cells(series))
-    survey = surveyed(name, source.cells, like.kind)
+    raw = with_kind(name, source.cells, like.kind)
     chosen: dict[str, Any] = {
         s: True for s in ("dash_is_zero", "keep_bounds", "abbreviated") if getattr(own, s)
     }
     settled: dict[str, Any] = {
-        "decimal": source.decimal or survey.settled_decimal() or like.decimal or own.decimal,
+        "decimal": source.decimal or raw.settled_decimal() or like.decimal or own.decimal,
         "date_order": (
-            source.date_order or survey.settled_order() or like.date_order or own.date_order
+            source.date_order or raw.settled_order() or like.date_order or own.date_order
         ),
     }
-    if like.date_order == "ymd" and "ymd" in survey.dates.fitting_orders():
+    if like.date_order == "ymd" and "ymd" in raw.dates.fitting_orders():
         settled["date_order"] = "ymd"  # 21/04/25 rules out month first, but not year first
-    values, strays = read_as(survey, replace(like, **settled, **chosen))
+    values, strays = read_as(raw, replace(like, **settled, **chosen))
     unreadable = texts_by_row(source.cells, strays, series.index)
     return pd.Series(values, index=series.index, name=name), unreadable
 

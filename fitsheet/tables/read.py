@@ -12,13 +12,13 @@ import chardet
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.notes import Note
-from fitsheet.tables.delimited import delimited_grid, with_lines_split
 from fitsheet.tables.grid import Grid
-from fitsheet.tables.layout import laid_out
-from fitsheet.tables.markup import MARKUP, markup_grid
+from fitsheet.tables.layout.arrange import laid_out
 from fitsheet.tables.options import ENCODINGS, Options
+from fitsheet.tables.sources.delimited import delimited_grid, with_lines_split
+from fitsheet.tables.sources.markup import MARKUP, markup_grid
+from fitsheet.tables.sources.workbook import MEGABYTE, workbook_grid
 from fitsheet.tables.table import DateOrder, DecimalMark, Kind, Table
-from fitsheet.tables.workbook import MEGABYTE, workbook_grid
 from fitsheet.words import quoted
 
 File = str | PathLike[str] | bytes | IO[bytes]

@@ -5,7 +5,8 @@ import pytest
 from sheet_writing import cells, ods, xlsx, zipped
 
 from fitsheet.errors import UserError
-from fitsheet.tables import read_table, workbook
+from fitsheet.tables import read_table
+from fitsheet.tables.sources import workbook
 
 # A host of 1 GB: past that, an allocation fails and the process dies without its last word.
 UNDER_A_CAP = """

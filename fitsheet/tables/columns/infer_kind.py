@@ -8,10 +8,10 @@ import numpy as np
 
 from fitsheet.notes import Answer, Note
 from fitsheet.tables.cells import DIGITS_TO_NINES, FULL_WIDTH, Cells, Floats
-from fitsheet.tables.dates import Dates, date_spelling, from_numbers
-from fitsheet.tables.labels import Labels
-from fitsheet.tables.numerals import Numerals, accepts, plain_numbers
-from fitsheet.tables.spellings import spelling
+from fitsheet.tables.columns.dates import Dates, date_spelling, from_numbers
+from fitsheet.tables.columns.labels import LabelTexts
+from fitsheet.tables.columns.numerals import Numerals, accepts, plain_numbers
+from fitsheet.tables.columns.spellings import spelling
 from fitsheet.tables.table import Column, DateOrder, DecimalMark, Kind
 from fitsheet.words import named, quoted
 
@@ -23,7 +23,7 @@ FEW_VALUES = 12  # no more distinct numbers than this may be the points of a sca
 
 
 @dataclass(eq=False)
-class Survey:
+class RawColumn:
     """A column and the views of it, each worked out only if it is needed."""
 
     name: str
@@ -44,8 +44,8 @@ class Survey:
         return Dates(self.cells)
 
     @cached_property
-    def labels(self) -> Labels:
-        return Labels(self.cells)
+    def labels(self) -> LabelTexts:
+        return LabelTexts(self.cells)
 
     def settled_decimal(self) -> DecimalMark | None:
         if self.kind != "number":
@@ -74,25 +74,25 @@ def role_of(text: str) -> str:
     return spelling(text).role
 
 
-def surveyed(name: str, cells: Cells, kind: Kind | None = None) -> Survey:
-    survey = Survey(name, cells)
-    survey.kind = kind or _kind(survey)
-    if survey.kind == "category":
-        _ = survey.labels  # worked out here, where columns are taken side by side
-    return survey
+def with_kind(name: str, cells: Cells, kind: Kind | None = None) -> RawColumn:
+    raw = RawColumn(name, cells)
+    raw.kind = kind or _kind(raw)
+    if raw.kind == "category":
+        _ = raw.labels  # worked out here, where columns are taken side by side
+    return raw
 
 
-def _kind(survey: Survey) -> Kind:
-    if survey.plain:
-        return _kind_of_numbers(survey, survey.plain[0])
-    sample = survey.cells.sample()
+def _kind(raw: RawColumn) -> Kind:
+    if raw.plain:
+        return _kind_of_numbers(raw, raw.plain[0])
+    sample = raw.cells.sample()
     shapes, codes = sample.shapes()
     roles = np.array([role_of(shape) for shape in shapes], str)[codes]
     if (roles == "text").sum() > 0.7 * len(roles):
         return "category"
-    if (roles == "date").any() and not _is_seasons(sample) and _holds_dates(survey.dates):
+    if (roles == "date").any() and not _is_seasons(sample) and _holds_dates(raw.dates):
         return "date"
-    return _kind_of_numerals(survey)
+    return _kind_of_numerals(raw)
 
 
 def _is_seasons(sample: Cells) -> bool:
@@ -119,16 +119,14 @@ def _few(strays: int, read: int) -> bool:
     return strays <= MOST_STRAYS * (strays + read) or (strays == 1 and read > 1)
 
 
-def _kind_of_numerals(survey: Survey) -> Kind:
-    numerals = survey.numerals
+def _kind_of_numerals(raw: RawColumn) -> Kind:
+    numerals = raw.numerals
     if not numerals.numbers:
         is_blank = not numerals.count(lambda s: s.role in ("text", "dash"))
-        return "number" if is_blank and not _has_levels(survey) else "category"
+        return "number" if is_blank and not _has_levels(raw) else "category"
     if numerals.is_codes():
-        text = (
-            f"holds codes such as {survey.examples()}, so it was read as labels, digit for digit."
-        )
-        survey.notes.append(Note(f"{quoted(survey.name)} {text}"))
+        text = f"holds codes such as {raw.examples()}, so it was read as labels, digit for digit."
+        raw.notes.append(Note(f"{quoted(raw.name)} {text}"))
         return "category"
     like = replace(numerals.style(numerals.settled_decimal()), keep_bounds=True)
     read = numerals.stored + numerals.count(lambda s: accepts(like, s))
@@ -140,32 +138,32 @@ def _kind_of_numerals(survey: Survey) -> Kind:
     if variety <= FEW_VALUES and numerals.count(lambda s: s.bound == "+"):
         return "category"  # the points of a scale: 0, 1, 2, 3+
     if not strays:
-        return _kind_of_numbers(survey, values)
+        return _kind_of_numbers(raw, values)
     # Both marks in one column are a slip of the hand, and do not make it labels.
     slips = numerals.count(lambda s: len(s.decimals) == 1 and like.decimal not in s.decimals)
     on_a_scale = variety <= FEW_VALUES and strays - slips > max(2, 0.05 * read)
     if not on_a_scale and (_few(strays - slips, read) or (variety > FEW_VALUES and read > strays)):
         return "number"
-    number = survey.cells.texts(np.flatnonzero(~np.isnan(values))[:1])
-    other = survey.cells.texts(np.flatnonzero(unreadable)[:1])
+    number = raw.cells.texts(np.flatnonzero(~np.isnan(values))[:1])
+    other = raw.cells.texts(np.flatnonzero(unreadable)[:1])
     doubt = f"has cells such as {named(number + other)}, which are not numbers of one kind"
     if number:
-        return survey.ask(doubt, "category", "number")
+        return raw.ask(doubt, "category", "number")
     if len(units := [unit for unit, _ in numerals.commonest(lambda s: s.suffix)]) > 1:
         text = f"mixes the units {named(units)}, so it was read as labels and not as amounts."
-        survey.notes.append(Note(f"{quoted(survey.name)} {text}"))
+        raw.notes.append(Note(f"{quoted(raw.name)} {text}"))
     return "category"
 
 
-def _has_levels(survey: Survey) -> bool:
+def _has_levels(raw: RawColumn) -> bool:
     """Whether words that would be blanks among numbers, such as "None", are labels here."""
-    like = Column("category", na_is_label=survey.labels.na_is_label())
-    return len(survey.labels.values(like).values.categories) > 0
+    like = Column("category", na_is_label=raw.labels.na_is_label())
+    return len(raw.labels.values(like).values.categories) > 0
 
 
-def _kind_of_numbers(survey: Survey, values: Floats) -> Kind:
+def _kind_of_numbers(raw: RawColumn, values: Floats) -> Kind:
     """Numbers stay numbers unless the column's name and its values both suggest otherwise."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", survey.name).lower().strip()
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", raw.name).lower().strip()
     if not DATE_NAME.search(words) and not CODE_NAME.search(words):
         return "number"
     known = values[~np.isnan(values)]
@@ -176,9 +174,9 @@ def _kind_of_numbers(survey: Survey, values: Floats) -> Kind:
         moments = from_numbers(known)
         if ((moments > np.datetime64("1927")) & (moments < np.datetime64("2070"))).all():
             day = moments[0].astype("M8[D]")
-            doubt = f"has numbers such as {survey.examples()}; as a date, the first is {day}"
-            return survey.ask(doubt, "date", "number")
+            doubt = f"has numbers such as {raw.examples()}; as a date, the first is {day}"
+            return raw.ask(doubt, "date", "number")
     if CODE_NAME.search(words) and " of code" not in words and (known == np.floor(known)).all():
-        doubt = f"has numbers such as {survey.examples()}, which look like codes and not amounts"
-        return survey.ask(doubt, "category", "number")
+        doubt = f"has numbers such as {raw.examples()}, which look like codes and not amounts"
+        return raw.ask(doubt, "category", "number")
     return "number"

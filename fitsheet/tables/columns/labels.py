@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fitsheet.tables.cells import Cells, Mask, Positions
-from fitsheet.tables.spellings import BLANK_LABELS
+from fitsheet.tables.columns.spellings import BLANK_LABELS
 from fitsheet.tables.table import Column
 
 YES_NO = {
@@ -63,7 +63,7 @@ class Levels:
     merges: int  # how many such levels there are
 
 
-class Labels:
+class LabelTexts:
     """The work is on distinct texts, and stays in Arrow for the plain ones: names may be many."""
 
     def __init__(self, cells: Cells) -> None:

@@ -14,10 +14,10 @@ import pyarrow.csv
 from fitsheet.errors import UserError
 from fitsheet.notes import Note
 from fitsheet.tables.cells import Cells, Positions, each_column
-from fitsheet.tables.dialect import find_separator, mend_quotes, records, spaces_to_tabs
+from fitsheet.tables.columns.spellings import spelling
 from fitsheet.tables.grid import Grid, check_cells, check_columns, rows_named
 from fitsheet.tables.options import SEPARATORS
-from fitsheet.tables.spellings import spelling
+from fitsheet.tables.sources.separators import find_separator, mend_quotes, records, spaces_to_tabs
 from fitsheet.tables.table import Reading
 
 SAMPLE_BYTES = 2**16

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
+from fitsheet.tables.columns.labels import tidy
+from fitsheet.tables.columns.spellings import DASHES
 from fitsheet.tables.grid import column_letters
-from fitsheet.tables.labels import tidy
-from fitsheet.tables.outline import Outline
-from fitsheet.tables.spellings import DASHES
+from fitsheet.tables.layout.row_profile import RowProfile
 
 
-def header_names(outline: Outline, rows: range) -> list[str]:
+def header_names(profile: RowProfile, rows: range) -> list[str]:
     """Each column's name as written. A group's name is carried over the blanks to its right."""
-    parts: list[list[str]] = [[] for _ in outline.grid.columns]
+    parts: list[list[str]] = [[] for _ in profile.grid.columns]
     for position in rows:
         carried = ""
-        for place, cell in enumerate(outline.row(position)):
-            has_lower = position != rows[-1] and outline.row(rows[-1])[place]
+        for place, cell in enumerate(profile.row(position)):
+            has_lower = position != rows[-1] and profile.row(rows[-1])[place]
             carried = tidy(cell) or (carried if has_lower else "")
             is_filler = parts[place] and carried in DASHES  # in a row of units
             if carried and carried not in parts[place] and not is_filler:

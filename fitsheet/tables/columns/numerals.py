@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fitsheet.tables.cells import Cells, Floats, Mask
-from fitsheet.tables.spellings import GROUP_MARKS, MAGNITUDES, Spelling, spelling
+from fitsheet.tables.columns.spellings import GROUP_MARKS, MAGNITUDES, Spelling, spelling
 from fitsheet.tables.table import Column, DecimalMark
 
 PLACEHOLDERS = (-999, -9999, -99999, -999.9, -9999.9, -999.99, -99.99)

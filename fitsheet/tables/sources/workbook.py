@@ -19,10 +19,10 @@ import python_calamine
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.notes import Answer, Note
-from fitsheet.tables import sheet_process
 from fitsheet.tables.cells import Cells
-from fitsheet.tables.formats import UNREADABLE, first_rows, may_have_merges
 from fitsheet.tables.grid import Grid, check_cells, check_columns
+from fitsheet.tables.sources import sheet_process
+from fitsheet.tables.sources.xlsx_parts import UNREADABLE, first_rows, may_have_merges
 from fitsheet.tables.table import Reading
 from fitsheet.words import named, quoted
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fitsheet.tables.cells import Cells, Floats, Mask, Positions
-from fitsheet.tables.spellings import LONGEST_VALUE, spelling
+from fitsheet.tables.columns.spellings import LONGEST_VALUE, spelling
 from fitsheet.tables.table import DateOrder
 
 Moments = NDArray[np.datetime64]

@@ -8,15 +8,15 @@ import pandas as pd
 
 from fitsheet.errors import UserError
 from fitsheet.notes import Note
-from fitsheet.tables import totals
-from fitsheet.tables.asides import Aside, set_aside, short_rows
 from fitsheet.tables.cells import Cells, Positions
-from fitsheet.tables.columns import typed_table
+from fitsheet.tables.columns.convert import typed_table
 from fitsheet.tables.grid import Grid, column_letters, rows_named
-from fitsheet.tables.header import Header, find_header
-from fitsheet.tables.names import header_names, unique_names
+from fitsheet.tables.layout import totals
+from fitsheet.tables.layout.header import Header, find_header
+from fitsheet.tables.layout.names import header_names, unique_names
+from fitsheet.tables.layout.non_data_rows import NonData, set_aside, short_rows
+from fitsheet.tables.layout.row_profile import RowProfile
 from fitsheet.tables.options import Options
-from fitsheet.tables.outline import Outline
 from fitsheet.tables.table import Table
 from fitsheet.words import listed, named, quoted
 
@@ -25,20 +25,20 @@ def laid_out(grid: Grid, options: Options) -> Table:
     if not any(cells.filled().any() for cells in grid.columns.values()):
         what = "file" if grid.reading.sheet is None else f"sheet {quoted(grid.reading.sheet)}"
         raise UserError(f"The {what} is empty. Choose one that holds a table.")
-    outline = Outline(grid)
-    header = _header(outline, options)
-    body = outline.used[outline.used >= header.rows.stop]
+    profile = RowProfile(grid)
+    header = _header(profile, options)
+    body = profile.used[profile.used >= header.rows.stop]
     if not len(body):
         raise UserError(
             "There are column names but no rows of data under them. Add the data, or check the "
             "header row and the separator."
         )
-    notes = [*grid.notes, *header.notes, *_skipped_rows(outline, header.rows, body)]
-    asides: list[Aside] = []
+    notes = [*grid.notes, *header.notes, *_skipped_rows(profile, header.rows, body)]
+    non_data: list[NonData] = []
     if not options.keep_rows:
-        body, asides = set_aside(outline, header.rows, body)
-    notes += short_rows(outline, header.rows, body)
-    positions, naming_notes = _named_columns(outline, header.rows, body)
+        body, non_data = set_aside(profile, header.rows, body)
+    notes += short_rows(profile, header.rows, body)
+    positions, naming_notes = _named_columns(profile, header.rows, body)
     options.check_names(positions)
     columns, merge_notes = _unmerged(grid, positions, body)
     percents = [name for name, at in positions.items() if at in grid.percent_columns]
@@ -53,14 +53,14 @@ def laid_out(grid: Grid, options: Options) -> Table:
     if suspects:
         found = totals.confirmed(table, in_body, suspects)
         if len(found):
-            asides.append(Aside(body[found], "as a summary of other rows"))
+            non_data.append(NonData(body[found], "as a summary of other rows"))
         if len(found) < len(suspects):
             table = typed(np.delete(body, found))
             notes += _kept_totals(suspects, found, body)
     elif not options.keep_rows and totals.ends_in_bare_total(table):
-        asides.append(Aside(body[-1:], "whose numbers are the columns' totals"))
+        non_data.append(NonData(body[-1:], "whose numbers are the columns' totals"))
         table = typed(body[:-1])
-    notes += [aside.note(outline, options.keep_rows is None) for aside in asides]
+    notes += [rows.note(profile, options.keep_rows is None) for rows in non_data]
     first_row = header.rows.start + 1 if header.rows else 0
     reading = replace(grid.reading, header_row=first_row, header_rows=len(header.rows))
     return replace(
@@ -68,37 +68,37 @@ def laid_out(grid: Grid, options: Options) -> Table:
     )
 
 
-def _header(outline: Outline, options: Options) -> Header:
+def _header(profile: RowProfile, options: Options) -> Header:
     if options.header_row is None and options.header_rows is None:
-        return find_header(outline)
+        return find_header(profile)
     if options.header_row == 0:
-        guess = find_header(outline).rows
+        guess = find_header(profile).rows
         return Header(range(guess.start, guess.start))
-    first = options.header_row - 1 if options.header_row else find_header(outline).rows.start
+    first = options.header_row - 1 if options.header_row else find_header(profile).rows.start
     rows = range(first, first + (options.header_rows or 1))
-    if rows.stop > outline.used[-1]:
+    if rows.stop > profile.used[-1]:
         raise UserError(
             f"There is no data under row {rows.stop:,}: the table ends at row "
-            f"{outline.used[-1] + 1:,}. Choose an earlier header row."
+            f"{profile.used[-1] + 1:,}. Choose an earlier header row."
         )
     return Header(rows)
 
 
-def _skipped_rows(outline: Outline, header: range, body: Positions) -> Iterator[Note]:
-    if len(titles := outline.used[outline.used < header.start]):
-        yield Aside(titles, "above the table").note(outline, may_ask=False)
-    if len(blank := body[0] + np.flatnonzero(outline.filled[body[0] : body[-1]] == 0)):
+def _skipped_rows(profile: RowProfile, header: range, body: Positions) -> Iterator[Note]:
+    if len(titles := profile.used[profile.used < header.start]):
+        yield NonData(titles, "above the table").note(profile, may_ask=False)
+    if len(blank := body[0] + np.flatnonzero(profile.filled[body[0] : body[-1]] == 0)):
         yield Note(f"Left out empty {rows_named(blank)}.")
 
 
 def _named_columns(
-    outline: Outline, header: range, body: Positions
+    profile: RowProfile, header: range, body: Positions
 ) -> tuple[dict[str, int], list[Note]]:
     """Each name with its column's position. A column with neither name nor data is no column."""
-    columns = outline.grid.columns
+    columns = profile.grid.columns
     written = {
         position: name
-        for position, name in zip(columns, header_names(outline, header), strict=True)
+        for position, name in zip(columns, header_names(profile, header), strict=True)
         if name or columns[position].take(body).filled().any()
     }
     names = dict(zip(unique_names(list(written.values()), list(written)), written, strict=True))

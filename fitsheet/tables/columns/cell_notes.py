@@ -8,11 +8,11 @@ import pandas as pd
 
 from fitsheet.notes import Answer, Note
 from fitsheet.tables.cells import Floats, Mask
-from fitsheet.tables.dates import LAST_SHORT_YEAR, Moments
-from fitsheet.tables.labels import Levels
-from fitsheet.tables.numerals import PLACEHOLDERS
+from fitsheet.tables.columns.dates import LAST_SHORT_YEAR, Moments
+from fitsheet.tables.columns.infer_kind import RawColumn
+from fitsheet.tables.columns.labels import Levels
+from fitsheet.tables.columns.numerals import PLACEHOLDERS
 from fitsheet.tables.options import Options
-from fitsheet.tables.survey import Survey
 from fitsheet.tables.table import Column
 from fitsheet.words import count, listed, named, quoted
 
@@ -27,9 +27,9 @@ SWITCHES = {
 Doubts = dict[str, Mask]  # for each switch, the cells of one column that it decides
 
 
-def cells_named(survey: Survey, chosen: Mask, index: pd.Index) -> str:
+def cells_named(raw: RawColumn, chosen: Mask, index: pd.Index) -> str:
     positions = np.flatnonzero(chosen)
-    texts = survey.cells.texts(positions[:50])
+    texts = raw.cells.texts(positions[:50])
     rows = list(index[positions[:5]])
     more = [f"{len(positions) - 5:,} more"] if len(positions) > 5 else []
     if len(set(texts)) == 1:
@@ -38,23 +38,23 @@ def cells_named(survey: Survey, chosen: Mask, index: pd.Index) -> str:
     return listed(cells + more, 6)
 
 
-def blank_notes(survey: Survey, marks: Mask, strays: Mask, index: pd.Index) -> Iterator[Note]:
-    name = quoted(survey.name)
+def blank_notes(raw: RawColumn, marks: Mask, strays: Mask, index: pd.Index) -> Iterator[Note]:
+    name = quoted(raw.name)
     if marks.any():
-        yield Note(f"In {name}, read as blank: {cells_named(survey, marks, index)}.")
+        yield Note(f"In {name}, read as blank: {cells_named(raw, marks, index)}.")
     if strays.any():
         yield Note(
-            f"In {name}, {count(int(strays.sum()), 'cell')} could not be read as a {survey.kind} "
-            f"and counted as blank: {cells_named(survey, strays, index)}.",
+            f"In {name}, {count(int(strays.sum()), 'cell')} could not be read as a {raw.kind} "
+            f"and counted as blank: {cells_named(raw, strays, index)}.",
             "warning",
         )
 
 
-def doubts_about(survey: Survey, like: Column, values: Floats) -> Doubts:
+def doubts_about(raw: RawColumn, like: Column, values: Floats) -> Doubts:
     doubts = {}
-    shown = survey.plain[0] if survey.plain else values
-    if not survey.plain:
-        numerals, has_flags = survey.numerals, not (like.unit or like.abbreviated)
+    shown = raw.plain[0] if raw.plain else values
+    if not raw.plain:
+        numerals, has_flags = raw.numerals, not (like.unit or like.abbreviated)
         doubts["dash_is_zero"] = numerals.where(lambda s: s.role == "dash")
         doubts["keep_bounds"] = numerals.where(lambda s: s.bound)
         doubts["keep_flagged"] = numerals.where(lambda s: s.could_be_flag and has_flags)
@@ -70,11 +70,11 @@ def doubts_about(survey: Survey, like: Column, values: Floats) -> Doubts:
 
 
 def switch_notes(
-    doubted: Sequence[tuple[Survey, Doubts]], options: Options, index: pd.Index
+    doubted: Sequence[tuple[RawColumn, Doubts]], options: Options, index: pd.Index
 ) -> Iterator[Note]:
     """One note for each kind of doubtful cell, which is a question until the user has chosen."""
     for switch, (what, default, *words) in SWITCHES.items():
-        found = [(survey, doubts[switch]) for survey, doubts in doubted if switch in doubts]
+        found = [(raw, doubts[switch]) for raw, doubts in doubted if switch in doubts]
         if not found:
             continue
         given = getattr(options, switch)
@@ -82,7 +82,7 @@ def switch_notes(
         first, cells = found[0]
         where = f"{quoted(first.name)} has " if found[1:] else ""
         text = (
-            f"In {named(survey.name for survey, _ in found)}, {what} were read as {words[taken]}: "
+            f"In {named(raw.name for raw, _ in found)}, {what} were read as {words[taken]}: "
             f"{where}{cells_named(first, cells, index)}."
         )
         example = quoted(first.cells.texts(np.flatnonzero(cells)[:1])[0].strip())
@@ -91,10 +91,10 @@ def switch_notes(
         yield asked if given is None else Note(text)
 
 
-def number_notes(survey: Survey, like: Column) -> Iterator[Note]:
-    if survey.plain:
+def number_notes(raw: RawColumn, like: Column) -> Iterator[Note]:
+    if raw.plain:
         return
-    name, numerals = quoted(survey.name), survey.numerals
+    name, numerals = quoted(raw.name), raw.numerals
     currencies = [sign for sign, _ in numerals.commonest(lambda s: s.currency)]
     if len(currencies) > 1:
         text = f"{name} mixes the currencies {named(currencies)}. Its amounts were not converted."
@@ -112,8 +112,8 @@ def number_notes(survey: Survey, like: Column) -> Iterator[Note]:
         yield Note(f"{name} was read as numbers, without the unit {quoted(like.unit)}.")
 
 
-def date_notes(survey: Survey, moments: Moments, index: pd.Index) -> Iterator[Note]:
-    name, dates = quoted(survey.name), survey.dates
+def date_notes(raw: RawColumn, moments: Moments, index: pd.Index) -> Iterator[Note]:
+    name, dates = quoted(raw.name), raw.dates
     spellings = dates.spellings.values()
     if any(spelled.zoned for spelled in spellings):
         yield Note(f"Times in {name} were read as written, without their time zones.")
@@ -122,7 +122,7 @@ def date_notes(survey: Survey, moments: Moments, index: pd.Index) -> Iterator[No
         yield Note(f"Two-digit years in {name} were read as {years}.")
     serials = ~np.isnat(moments) & ~dates.spelled
     if serials.any() and dates.spelled.any():
-        cells = cells_named(survey, serials, index)
+        cells = cells_named(raw, serials, index)
         yield Note(f"In {name}, numbers among the dates were read as dates too: {cells}.")
     # Excel set to the other order converts the dates that it can, wrongly, and leaves the rest.
     converted = moments[dates.spelled & ~dates.orderable & dates.orderable.any()]
@@ -135,8 +135,8 @@ def date_notes(survey: Survey, moments: Moments, index: pd.Index) -> Iterator[No
         )
 
 
-def label_notes(survey: Survey, like: Column, levels: Levels) -> Iterator[Note]:
-    name = quoted(survey.name)
+def label_notes(raw: RawColumn, like: Column, levels: Levels) -> Iterator[Note]:
+    name = quoted(raw.name)
     if like.na_is_label:
         yield Note(f"In {name}, “NA” stands among other codes, so it was kept as a label.")
     if levels.merged:

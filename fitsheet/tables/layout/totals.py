@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from fitsheet.tables.cells import Cells, Floats, Positions, each_column
-from fitsheet.tables.columns import read_as
-from fitsheet.tables.survey import Survey
+from fitsheet.tables.columns.convert import read_as
+from fitsheet.tables.columns.infer_kind import RawColumn
 from fitsheet.tables.table import Table
 
 SUM_WORDS = (
@@ -58,7 +58,7 @@ def confirmed(table: Table, columns: Mapping[str, Cells], labels: Mapping[int, s
         return places[:0]
     data = table.frame[names].to_numpy()
     claims = np.column_stack(
-        [read_as(Survey(n, columns[n].take(places)), table.columns[n])[0] for n in names]
+        [read_as(RawColumn(n, columns[n].take(places)), table.columns[n])[0] for n in names]
     )
     cuts = places - np.arange(len(places))  # how many rows of data lie above each suspect
     edges = np.unique([0, *cuts, len(data)])

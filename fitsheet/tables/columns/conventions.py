@@ -8,10 +8,10 @@ import numpy as np
 
 from fitsheet.notes import Answer, Note
 from fitsheet.tables.cells import Cells
-from fitsheet.tables.dates import Dates, Moments
-from fitsheet.tables.numerals import Numerals
+from fitsheet.tables.columns.dates import Dates, Moments
+from fitsheet.tables.columns.infer_kind import RawColumn
+from fitsheet.tables.columns.numerals import Numerals
 from fitsheet.tables.options import Options, Value, for_column
-from fitsheet.tables.survey import Survey
 from fitsheet.tables.table import DateOrder, DecimalMark
 from fitsheet.words import named, quoted
 
@@ -29,19 +29,19 @@ class Convention(Generic[Value]):
 
 
 def decimal_marks(
-    surveys: Sequence[Survey], options: Options, separator: str | None
+    raws: Sequence[RawColumn], options: Options, separator: str | None
 ) -> Convention[DecimalMark]:
-    settled = _settled(surveys, options.decimal, Survey.settled_decimal)
-    spelled = [s for s in surveys if s.kind == "number" and not s.plain]
+    settled = _settled(raws, options.decimal, RawColumn.settled_decimal)
+    spelled = [s for s in raws if s.kind == "number" and not s.plain]
     open_ = [s for s in spelled if s.numerals.count(lambda cell: cell.is_open)]
     notes = list(_decimal_notes(spelled, settled, options))
     guessed: dict[str, DecimalMark] = {}
-    for group, column in _undecided(surveys, open_, settled):
+    for group, column in _undecided(raws, open_, settled):
         first = int(np.argmax(group[0].numerals.where(lambda s: s.is_open)))
         cell = group[0].cells.texts([first])[0].strip()
-        grouped = [mark for survey in group if (mark := _thousands_mark(survey))]
+        grouped = [mark for raw in group if (mark := _thousands_mark(raw))]
         guess: DecimalMark = "," if grouped.count(".") > grouped.count(",") else "."
-        guessed |= dict.fromkeys((survey.name for survey in group), guess)
+        guessed |= dict.fromkeys((raw.name for raw in group), guess)
         # Points are decimal in a comma-separated file or a DataFrame, unless the values object.
         if grouped or separator not in (",", None):
             marks: tuple[DecimalMark, ...] = (guess, "," if guess == "." else ".")
@@ -51,60 +51,60 @@ def decimal_marks(
 
 
 def date_orders(
-    surveys: Sequence[Survey], options: Options, decimal_comma: bool
+    raws: Sequence[RawColumn], options: Options, decimal_comma: bool
 ) -> Convention[DateOrder]:
-    settled = _settled(surveys, options.date_order, Survey.settled_order)
-    orderable = [s for s in surveys if s.kind == "date" and s.dates.orderable.any()]
+    settled = _settled(raws, options.date_order, RawColumn.settled_order)
+    orderable = [s for s in raws if s.kind == "date" and s.dates.orderable.any()]
     notes = [
         _order_taken(names, order)
         for order in ORDER_WORDS
         if (names := [s.name for s in orderable if settled[s.name] == order])
     ]
     guessed: dict[str, DateOrder] = {}
-    for group, column in _undecided(surveys, orderable, settled):
+    for group, column in _undecided(raws, orderable, settled):
         guess = _likelier_order(group[0].dates, decimal_comma)
-        guessed |= dict.fromkeys((survey.name for survey in group), guess)
+        guessed |= dict.fromkeys((raw.name for raw in group), guess)
         notes.append(_order_note(group, guess, column))
-    for survey in orderable:
-        valid = [~np.isnat(survey.dates.in_order(order)) for order in ("dmy", "mdy")]
+    for raw in orderable:
+        valid = [~np.isnat(raw.dates.in_order(order)) for order in ("dmy", "mdy")]
         mixed = (valid[0] & ~valid[1]).any() and (valid[1] & ~valid[0]).any()
-        if mixed and settled[survey.name] != "ymd":
+        if mixed and settled[raw.name] != "ymd":
             text = "has some dates with the day first and some with the month first"
-            notes.append(Note(f"{quoted(survey.name)} {text}, so others may be wrong.", "warning"))
+            notes.append(Note(f"{quoted(raw.name)} {text}, so others may be wrong.", "warning"))
     return Convention(settled, guessed, tuple(notes))
 
 
 def _settled(
-    surveys: Sequence[Survey],
+    raws: Sequence[RawColumn],
     given: Value | Mapping[str, Value] | None,
-    shown_by: Callable[[Survey], Value | None],
+    shown_by: Callable[[RawColumn], Value | None],
 ) -> dict[str, Value | None]:
-    shown = {survey.name: shown_by(survey) for survey in surveys}
+    shown = {raw.name: shown_by(raw) for raw in raws}
     seen = set(shown.values()) - {None}
     shared = seen.pop() if len(seen) == 1 else None
     return {name: for_column(given, name) or own or shared for name, own in shown.items()}
 
 
 def _undecided(
-    surveys: Sequence[Survey], open_: Sequence[Survey], settled: Mapping[str, Value | None]
-) -> list[tuple[list[Survey], str | None]]:
+    raws: Sequence[RawColumn], open_: Sequence[RawColumn], settled: Mapping[str, Value | None]
+) -> list[tuple[list[RawColumn], str | None]]:
     """One question serves the file, unless its answer would overrule columns that are settled."""
-    undecided = [survey for survey in open_ if settled[survey.name] is None]
-    if any(settled[survey.name] for survey in surveys):
-        return [([survey], survey.name) for survey in undecided]
+    undecided = [raw for raw in open_ if settled[raw.name] is None]
+    if any(settled[raw.name] for raw in raws):
+        return [([raw], raw.name) for raw in undecided]
     return [(undecided, None)] if undecided else []
 
 
-def _question(group: Sequence[Survey], what: str, answers: Sequence[Answer]) -> Note:
+def _question(group: Sequence[RawColumn], what: str, answers: Sequence[Answer]) -> Note:
     text = (
-        f"In {named(survey.name for survey in group)}, {what} can be read in two ways. "
+        f"In {named(raw.name for raw in group)}, {what} can be read in two ways. "
         f"This one was read as {answers[0].label}. Is that right?"
     )
     return Note(text, "question", tuple(answers))
 
 
 def _decimal_notes(
-    spelled: Sequence[Survey], settled: Mapping[str, DecimalMark | None], options: Options
+    spelled: Sequence[RawColumn], settled: Mapping[str, DecimalMark | None], options: Options
 ) -> Iterator[Note]:
     guesses = [s for s in spelled if not for_column(options.decimal, s.name)]
     for mark, signs, words in (
@@ -112,11 +112,11 @@ def _decimal_notes(
         (".", ",", "a comma as the thousands mark"),
     ):
         names = [
-            survey.name
-            for survey in guesses
-            if settled[survey.name] == mark
+            raw.name
+            for raw in guesses
+            if settled[raw.name] == mark
             and set(signs)
-            & set("".join(s.body for s in survey.numerals.spellings if mark in s.decimals))
+            & set("".join(s.body for s in raw.numerals.spellings if mark in s.decimals))
         ]
         if names:
             yield Note(f"Numbers in {named(names)} were read with {words}.")
@@ -130,9 +130,9 @@ def _number_label(cell: str, mark: DecimalMark) -> str:
     )
 
 
-def _thousands_mark(survey: Survey) -> str | None:
+def _thousands_mark(raw: RawColumn) -> str | None:
     """A comma before three digits groups thousands. So may a point: 1.500 €, or 1.026 by 976."""
-    numerals = survey.numerals
+    numerals = raw.numerals
     if numerals.count(lambda s: s.is_open and "," in s.body):
         return ","
     if numerals.count(lambda s: s.is_open and s.currency == "€"):
@@ -158,9 +158,9 @@ def _likelier_order(dates: Dates, decimal_comma: bool) -> DateOrder:
     return "mdy" if "mdy" in orders and slashed and not decimal_comma else orders[0]
 
 
-def _order_note(group: Sequence[Survey], guess: DateOrder, column: str | None) -> Note:
-    for survey in group:
-        dates = survey.dates
+def _order_note(group: Sequence[RawColumn], guess: DateOrder, column: str | None) -> Note:
+    for raw in group:
+        dates = raw.dates
         orders = [guess, *(order for order in dates.likely_orders() if order != guess)]
         if guess == "dmy" and dates.is_dotted():  # nobody writes the month first with dots
             orders = [order for order in orders if order != "mdy"]
@@ -170,9 +170,9 @@ def _order_note(group: Sequence[Survey], guess: DateOrder, column: str | None) -
                 Answer(f"{_day(moments[differing])} ({ORDER_WORDS[o]})", "date_order", o, column)
                 for o, moments in zip(orders, readings, strict=True)
             ]
-            cell = survey.cells.texts(differing)[0]
+            cell = raw.cells.texts(differing)[0]
             return _question(group, f"dates such as {quoted(cell)}", answers)
-    return _order_taken([survey.name for survey in group], guess)
+    return _order_taken([raw.name for raw in group], guess)
 
 
 def _order_taken(names: Sequence[str], order: DateOrder) -> Note:

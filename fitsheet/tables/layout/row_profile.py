@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from fitsheet.tables.cells import Positions
+from fitsheet.tables.columns.infer_kind import role_of
 from fitsheet.tables.grid import Grid
-from fitsheet.tables.survey import role_of
 
 SEARCHED_ROWS = 400
 VALUES = ("number", "date")
 Row = Sequence[str]
 
 
-class Outline:
+class RowProfile:
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
         self.filled = np.zeros(max(map(len, grid.columns.values())), np.int32)  # cells in each row

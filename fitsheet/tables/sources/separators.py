@@ -10,8 +10,8 @@ import clevercsv
 import numpy as np
 
 from fitsheet.notes import Answer, Note
-from fitsheet.tables.spellings import spelling
-from fitsheet.tables.survey import role_of
+from fitsheet.tables.columns.infer_kind import role_of
+from fitsheet.tables.columns.spellings import spelling
 from fitsheet.words import quoted
 
 SPACED_CELL = re.compile(r'"[^"]*"|\S+')

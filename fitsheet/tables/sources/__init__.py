@@ -1,0 +1,1 @@
+"""Bytes to a Grid of cells: text, web pages and workbooks."""

@@ -1,5 +1,6 @@
 """Fit a regression to a spreadsheet, and see whether it underfits or overfits."""
 
+from fitsheet.analysis import Analysis, best_fit
 from fitsheet.data.inputs import Derived
 from fitsheet.errors import UserError
 from fitsheet.model.file import load_model
@@ -11,6 +12,7 @@ from fitsheet.teach.training import Run, train
 from mlcore.descent import Descent
 
 __all__ = [
+    "Analysis",
     "Derived",
     "Descent",
     "Model",
@@ -19,6 +21,7 @@ __all__ = [
     "Study",
     "Table",
     "UserError",
+    "best_fit",
     "compare",
     "load_model",
     "read_table",

@@ -6,12 +6,12 @@ from fitsheet.ui import controls
 from fitsheet.ui.page import page
 from fitsheet.ui.panels import features, guidance, receipt, source, table_views
 
-with page("data") as desk:
+with page("data") as analysis:
     st.title("Your data", anchor=False)
-    source.choose_table(desk)
+    source.choose_table(analysis)
     with st.container():
-        receipt.summary(desk)
-        guidance.next_step(desk)
+        receipt.summary(analysis)
+        guidance.next_step(analysis)
     controls.tabs(
         "data-tabs",
         {
@@ -21,5 +21,5 @@ with page("data") as desk:
             "Scaling": features.scaling,
             "How it was read": receipt.receipt,
         },
-        desk,
+        analysis,
     )

@@ -1,24 +1,26 @@
 """Predict a number with a straight line, and watch descent find it."""
 
-import streamlit as st
-
+from fitsheet.analysis import fits
 from fitsheet.ui import controls
 from fitsheet.ui.page import page
 from fitsheet.ui.panels import fit, guidance, learning, pins, results
 
-with page("linear") as desk:
-    st.title("Linear regression", anchor=False)
-    guidance.require_target(desk, "linear")
-    run = desk.run("linear")
-    fit.headline(desk, run)
-    guidance.warnings(desk, run)
+with page("linear") as analysis:
+    top = controls.toolbar()
+    top.title("Linear regression", anchor=False)
+    guidance.require_target(analysis, "linear")
+    run = fits.page_run(analysis, 1, may_bend=False)
+    fit.headline(analysis, run)
+    guidance.warnings(analysis, run)
     with controls.toolbar():
         fit.penalty_slider(run)
-        fit.axes_menu(desk)
-        fit.descent_menu(desk)
-        pins.pin_button(desk, run)
-    fit.watch(desk, run)
-    fit.scores(desk, run)
+        fit.axes_menu(analysis)
+        fit.descent_menu(analysis)
+        pins.pin_button(analysis, run)
+    with top:
+        pins.use_button(fits.setup_of(run))
+    fit.watch(analysis, run)
+    fit.scores(analysis, run)
     controls.tabs(
         "linear-tabs",
         {
@@ -28,7 +30,7 @@ with page("linear") as desk:
             "How training works": learning.how_it_trains,
             "The maths": learning.the_maths,
         },
-        desk,
+        analysis,
         run,
     )
-    results.rows_used(desk, run)
+    results.rows_used(run)

@@ -1,26 +1,28 @@
 """Predict a class, and choose how sure the model must be before it says yes."""
 
-import streamlit as st
-
+from fitsheet.analysis import fits
 from fitsheet.ui import controls
 from fitsheet.ui.page import page
 from fitsheet.ui.panels import fit, guidance, learning, pins, results
 
-with page("logistic") as desk:
-    st.title("Logistic regression", anchor=False)
-    guidance.require_target(desk, "logistic")
-    run = desk.run("logistic")
-    fit.headline(desk, run)
-    guidance.warnings(desk, run)
+with page("logistic") as analysis:
+    top = controls.toolbar()
+    top.title("Logistic regression", anchor=False)
+    guidance.require_target(analysis, "logistic")
+    run = fits.page_run(analysis, 1)
+    fit.headline(analysis, run)
+    guidance.warnings(analysis, run)
     with controls.toolbar():
-        fit.threshold_slider(desk)
-        fit.degree_slider(desk, run)
+        fit.threshold_slider(analysis)
+        fit.degree_slider(analysis, run)
         fit.penalty_slider(run)
-        fit.axes_menu(desk)
-        fit.descent_menu(desk)
-        pins.pin_button(desk, run)
-    fit.watch(desk, run)
-    fit.scores(desk, run)
+        fit.axes_menu(analysis)
+        fit.descent_menu(analysis)
+        pins.pin_button(analysis, run)
+    with top:
+        pins.use_button(fits.setup_of(run))
+    fit.watch(analysis, run)
+    fit.scores(analysis, run)
     controls.tabs(
         "logistic-tabs",
         {
@@ -31,7 +33,7 @@ with page("logistic") as desk:
             "Why log loss": learning.why_log_loss,
             "The maths": learning.the_maths,
         },
-        desk,
+        analysis,
         run,
     )
-    results.rows_used(desk, run)
+    results.rows_used(run)

@@ -1,26 +1,28 @@
 """Predict a number with a curve, beside the straight line that it must beat."""
 
-import streamlit as st
-
+from fitsheet.analysis import fits
 from fitsheet.ui import controls
 from fitsheet.ui.page import page
 from fitsheet.ui.panels import fit, guidance, learning, pins, results
 
-with page("polynomial") as desk:
-    st.title("Polynomial regression", anchor=False)
-    guidance.require_target(desk, "polynomial")
-    run = desk.run("polynomial")
-    straight = desk.exact(1, run.model.spec.lam) if run.model.spec.degree > 1 else None
-    fit.headline(desk, run, straight)
-    guidance.warnings(desk, run)
+with page("polynomial") as analysis:
+    top = controls.toolbar()
+    top.title("Polynomial regression", anchor=False)
+    guidance.require_target(analysis, "polynomial")
+    run = fits.page_run(analysis, 2)
+    straight = fits.exact(analysis, 1, run.model.spec.lam) if run.model.spec.degree > 1 else None
+    fit.headline(analysis, run, straight)
+    guidance.warnings(analysis, run)
     with controls.toolbar():
-        fit.degree_slider(desk, run)
+        fit.degree_slider(analysis, run)
         fit.penalty_slider(run)
-        fit.axes_menu(desk)
-        fit.descent_menu(desk)
-        pins.pin_button(desk, run)
-    fit.watch(desk, run, straight)
-    fit.scores(desk, run)
+        fit.axes_menu(analysis)
+        fit.descent_menu(analysis)
+        pins.pin_button(analysis, run)
+    with top:
+        pins.use_button(fits.setup_of(run))
+    fit.watch(analysis, run, straight)
+    fit.scores(analysis, run)
     controls.tabs(
         "polynomial-tabs",
         {
@@ -30,7 +32,7 @@ with page("polynomial") as desk:
             "How training works": learning.how_it_trains,
             "The maths": learning.the_maths,
         },
-        desk,
+        analysis,
         run,
     )
-    results.rows_used(desk, run)
+    results.rows_used(run)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-RANKS = {"tables": 1, "examples": 2, "present": 3, "export": 4, "ui": 5}
+RANKS = {"tables": 1, "examples": 2, "present": 3, "analysis": 4, "export": 5, "ui": 6}
 
 
 def imports(path):

@@ -1,29 +1,25 @@
 """The report: one HTML file that opens offline and prints well."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from html import escape
 from pathlib import Path
 
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
+from fitsheet.analysis import Analysis, drawing, fits
+from fitsheet.analysis.in_use import in_use
 from fitsheet.errors import UserError
-from fitsheet.evaluate.assessment import assess, unseen_rows
-from fitsheet.model.model import Model
-from fitsheet.model.what_if import Probe, drawable_columns, drawn_axes
 from fitsheet.present.charts import diagnostics, tuning
 from fitsheet.present.charts.base import Chart, to_json
-from fitsheet.present.charts.scenes import Scene
-from fitsheet.present.sentences import answers, verdicts
+from fitsheet.present.sentences import answers
 from fitsheet.present.sentences.coefficients import coefficient_key, coefficient_table
 from fitsheet.present.sentences.decisions import confusion_table, decision_sentences
 from fitsheet.present.sentences.effects import ASSOCIATION, effect_sentences
 from fitsheet.present.sentences.equations import equation_key, equation_lines
 from fitsheet.present.sentences.misses import residual_sentence
 from fitsheet.present.sentences.races import SCALING_NAMES
-from fitsheet.teach.comparing import compare_on
-from fitsheet.teach.training import Run, train_on
+from fitsheet.teach.training import Run
 from fitsheet.words import listed, named, percent, quoted
 from mlcore.metrics import confusion
 
@@ -50,14 +46,19 @@ def _charts(charts: Sequence[Chart]) -> str:
     return f'<div class="fs-row" data-charts="{escape(to_json(list(charts)))}"></div>'
 
 
-def report(run: Run, model: Model | None = None) -> str:
-    """`model` is the one to print the equation of, if `run`'s was since refitted on all rows."""
-    dataset, model = run.dataset, model or run.model
-    target, probe, unseen = dataset.target, Probe(dataset), unseen_rows(run)
-    found = assess(run, unseen)
+def report(analysis: Analysis) -> str:
+    """On the model in use."""
+    use = in_use(analysis)
+    if (run := use.run) is None:
+        raise UserError("A report needs the table, which a model file does not hold.")
+    dataset, model, found = run.dataset, use.model, fits.assessment(analysis, run)
+    target, probe, unseen = (
+        dataset.target,
+        drawing.probe(analysis, dataset),
+        fits.unseen(analysis, run),
+    )
     question = f"How well can {quoted(target.name)} be predicted from {named(dataset.inputs, 4)}?"
-    axes = drawn_axes(probe, drawable_columns(probe, dataset.advice), ())
-    overview = [Scene(probe, axes).chart(run, "Fit")]
+    overview = [drawing.scene(analysis, dataset).chart(run, "Fit")]
     if len(dataset.inputs) > 1:
         overview.append(diagnostics.importance_chart(run.model, probe))
     scores = pd.DataFrame(
@@ -83,7 +84,7 @@ def report(run: Run, model: Model | None = None) -> str:
         + "".join(_tag("p", note, "warning") for note in run.notes if note.level == "warning")
         + _table(scores)
         + _charts(overview),
-        "Too simple or too flexible?": _verdict(run),
+        "Too simple or too flexible?": _verdict(analysis, run),
         "What goes with what": _list(effect_sentences(run.model, probe))
         + _tag("p", ASSOCIATION, "note"),
         "Where it errs": errors,
@@ -113,19 +114,14 @@ def report(run: Run, model: Model | None = None) -> str:
     )
 
 
-def _verdict(run: Run) -> str:
-    spec = run.model.spec
+def _verdict(analysis: Analysis, run: Run) -> str:
     try:
-        study = compare_on(run.dataset, replace(spec, solver=None, threshold=0.5))
+        verdict, study = analysis.verdict, fits.study(analysis)
     except UserError as trouble:
         return _tag("p", trouble)
-    degree, lam = verdicts.simplest(study)
-    straight = train_on(run.dataset, replace(study.best, degree=degree, lam=lam))
-    found = verdicts.verdict(study, study.run.model, assess(study.run), assess(straight))
-    other = (study.best.degree, study.best.lam) != (spec.degree, spec.lam)
-    differs = f"The rest of this report is about {answers.model_name(run.model)}." * other
+    differs = f" The rest of this report is about {answers.model_name(run.model)}."
     chart = _charts([tuning.degree_chart(study)]) if len(study.degrees) > 1 else ""
-    return _tag("p", f"{found.headline} {found.detail} {differs}") + chart
+    return _tag("p", verdict + differs * bool(analysis.plan.in_use)) + chart
 
 
 def _settings(run: Run) -> list[str]:

@@ -1,7 +1,8 @@
 """Charts on the page. `st.plotly_chart` remounts on each change, which blanks a moving curve."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVarTuple
 
 import plotly
 import streamlit as st
@@ -10,6 +11,7 @@ from streamlit.components.v1 import declare_component
 from fitsheet.present.charts.base import Chart, to_json
 from fitsheet.ui.session import session
 
+Given = TypeVarTuple("Given")
 _HERE = Path(__file__).parent
 _SCRIPT = "".join(
     (_HERE / name).read_text("utf-8")
@@ -34,11 +36,13 @@ def mount(name: str, figure: str, height: int, run: str = "") -> None:
 
 
 def charts(
-    name: str, settings: Hashable, build: Callable[[], Sequence[Chart]], height: int = 280
+    name: str, draw: Callable[[*Given], Chart | Sequence[Chart]], *given: *Given, height: int = 280
 ) -> None:
-    """A row of charts, built again only when `settings` change."""
-    mount(
-        name,
-        session().remember(f"chart {name}", settings, lambda: to_json({"charts": build()})),
-        height,
-    )
+    """The row of charts that `draw(*given)` makes, remembered as an answer is."""
+    figure = session().analysis.recall(_figure, draw, *given, shelf=f"chart {name}")
+    mount(name, figure, height)
+
+
+def _figure(draw: Callable[[*Given], Chart | Sequence[Chart]], *given: *Given) -> str:
+    drawn = draw(*given)
+    return to_json({"charts": [drawn] if isinstance(drawn, Chart) else drawn})

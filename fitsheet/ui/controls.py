@@ -1,43 +1,58 @@
 """Widgets that show a value kept elsewhere and report changes, so that a value has one home."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from time import perf_counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count
 from typing import Any, TypeVar, TypeVarTuple
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from fitsheet.errors import UserError
-from fitsheet.evaluate.cross_validation import Progress
 from fitsheet.ui import text
+from fitsheet.ui.guard import guarded, section
 from fitsheet.ui.session import session
 
 Value = TypeVar("Value")
 Given = TypeVarTuple("Given")
-PATIENCE = 0.4  # seconds of work before a progress bar appears
-
-
-def guarded(action: Callable[..., object], *arguments: Any, **keywords: Any) -> Callable[[], None]:
-    """A callback whose UserError becomes a message on the page."""
-
-    def callback() -> None:
-        try:
-            action(*arguments, **keywords)
-        except UserError as dataset:
-            session().trouble = str(dataset)
-
-    return callback
+_serial = count()
 
 
 def setter(field: str) -> Callable[[Any], None]:
     return lambda value: session().choose(**{field: value})
 
 
-def bound(key: str, value: object, changed: Callable[[Any], object]) -> dict[str, Any]:
-    """Keywords that tie a widget to `value`. Pass `value` as its default too, for when it is new."""
-    if key in st.session_state and st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": guarded(lambda: changed(st.session_state[key]))}
+def bound(
+    name: str, value: object, changed: Callable[[Any], object], beside: str = ""
+) -> dict[str, Any]:
+    """Keywords that tie a widget to `value`, which must be its default too.
+
+    A browser sends every widget's last value with each click, even from a closed menu that never
+    heard of a new one. So a widget is never told a value: it is replaced, and its successor alone
+    is listened to.
+    """
+    widgets = session().widgets
+    if name not in widgets or widgets[name][1] != value:
+        widgets[name] = f"{name}--{next(_serial)}", value
+    key = widgets[name][0]
+
+    def is_news() -> bool:
+        current, known = widgets.get(name, ("", None))
+        return current == key and st.session_state.get(key, known) != known
+
+    def report() -> None:
+        if is_news():
+            sent = st.session_state[key]
+            try:
+                changed(sent)
+            except Exception:
+                del widgets[name]  # refused, so its successor shows the value that holds
+                raise
+            widgets[name] = key, sent
+
+    callback = guarded(report, beside=beside)
+    if is_news():  # a quick second click ended the run before this callback had its turn
+        callback()
+        st.rerun()
+    return {"key": key, "on_change": callback}
 
 
 def _by_label(options: Mapping[Value, str], value: Value) -> dict[str, Value]:
@@ -105,38 +120,5 @@ def tabs(key: str, panels: Mapping[str, Callable[[*Given], object]], *given: *Gi
         st.tabs(list(panels), key=key, on_change="rerun"), panels.values(), strict=True
     ):
         if tab.open:
-            with tab:
-                try:
-                    draw(*given)
-                except UserError as dataset:
-                    text.error(dataset)
-
-
-def job(
-    kind: str, key: Hashable, doing: str, work: Callable[[Progress], Value], keep: int = 1
-) -> Value | None:
-    """Remembered work that shows its progress and can be stopped. None while it is stopped."""
-    visitor, place, started = session(), st.empty(), perf_counter()
-    if (kind, key) in visitor.stopped:
-        with place.container(horizontal=True, vertical_alignment="center"):
-            text.sentence(f"{doing} was stopped.")
-            button("Start again", visitor.stopped.discard, (kind, key), key=f"again-{kind}")
-        return None
-    bars: list[Any] = []
-
-    def progress(share: float) -> None:
-        # Streamlit ends a run at its next drawing call once a click is waiting, which is what stops it.
-        nonlocal started
-        if perf_counter() - started < (PATIENCE / 4 if bars else PATIENCE):
-            return
-        if not bars:
-            with place.container(horizontal=True, vertical_alignment="center"):
-                bars.append(st.progress(0.0))
-                button("Stop", visitor.stopped.add, (kind, key), key=f"stop-{kind}")
-        bars[0].progress(min(share, 1.0), f"{doing}…")
-        started = perf_counter()
-
-    result = visitor.remember(kind, key, lambda: work(progress), keep)
-    if bars:
-        place.empty()
-    return result
+            with tab, section():
+                draw(*given)

@@ -1,22 +1,22 @@
-"""One visitor's table, choices and finished work. Nothing here is shared between visitors."""
+"""One visitor's analysis, and the ways it changes. Nothing here is shared between visitors."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
-from fitsheet.advise.defaults import class_count
+from fitsheet.advise.defaults import first_target
+from fitsheet.analysis import Analysis, links
+from fitsheet.analysis.preparation import input_changes, predicts_classes
+from fitsheet.analysis.upload import Upload
+from fitsheet.data.inputs import Input
 from fitsheet.errors import UserError
 from fitsheet.examples import EXAMPLES, load_example
-from fitsheet.model.model import Model
-from fitsheet.model.spec import Spec
-from fitsheet.tables import Table, read_table
-from fitsheet.ui import links
-from fitsheet.ui.choices import Choices, carried_over, first_choices
+from fitsheet.plan import Plan
+from fitsheet.tables import Table
 from fitsheet.ui.departures import watch_for_departure
-
-Result = TypeVar("Result")
+from fitsheet.words import quoted
 
 # For each page: the example that it opens on, and whether it predicts classes (None: either).
 OPENINGS = {
@@ -29,98 +29,103 @@ OPENINGS = {
 }
 
 
+def example_analysis(key: str) -> Analysis:
+    example = EXAMPLES[key]
+    return Analysis(load_example(key), Plan(target=example.target, inputs=example.inputs))
+
+
 @dataclass
 class Session:
-    table: Table
-    choices: Choices
+    analysis: Analysis
     example: str | None = None
-    content: bytes = b""  # the upload, kept so that it can be read another way
-    options: dict[str, Any] = field(default_factory=dict)  # the reader's overruled guesses
-    picked: bool = False  # the visitor chose this table, so no page swaps it for its own example
-    touched: dict[str, Choices] = field(default_factory=dict)  # by example, the latest last
+    picked: bool = False  # the visitor chose this table, so no page shows its own example instead
+    touched: dict[str, Plan] = field(default_factory=dict)  # by example, the latest last
     page: str = ""
-    origin: str = "overfitting"  # the page whose model Predict uses
-    loaded: Model | None = None
-    new_rows: tuple[Table, bytes, dict[str, Any]] | None = None  # as read, as sent, and its options
-    pins: dict[Hashable, list[Spec]] = field(default_factory=dict)
-    stopped: set[Hashable] = field(default_factory=set)
-    accepted: set[str] = field(default_factory=set)  # warnings that the visitor has waved on
-    trouble: str = ""  # shown once, on the next run
-    version: int = 0  # counts tables, so that nothing made for one is taken for another's
-    memory: dict[str, dict[Hashable, Any]] = field(default_factory=dict)
-
-    def remember(
-        self, kind: str, key: Hashable, work: Callable[[], Result], keep: int = 1
-    ) -> Result:
-        """The result of `work`, done again only when `key` is not among the last `keep`."""
-        shelf = self.memory.setdefault(kind, {})
-        found: list[Result] = shelf.pop(key, None) or []
-        if not found:
-            for old in list(shelf)[: max(len(shelf) - keep + 1, 0)]:
-                shelf.pop(old, None)
-            found.append(work())
-        shelf[key] = found
-        return found[0]
+    new_rows: tuple[Table, Upload, dict[str, Any]] | None = None  # as read, as sent, and how read
+    stopped: set[str] = field(default_factory=set)  # long work, until the plan next changes
+    trouble: dict[str, str] = field(default_factory=dict)  # shown once, by the control it is about
+    widgets: dict[str, tuple[str, Any]] = field(default_factory=dict)  # each one's key and value
+    tables: int = 0  # counts them, so that nothing typed for one is taken for another's
 
     def choose(self, **changes: Any) -> None:
-        self.set_choices(replace(self.choices, **changes))
+        self.follow(self._plan_with_target().but(**changes))
 
-    def set_choices(self, choices: Choices) -> None:
-        self.choices = choices
+    def choose_target(self, name: str) -> None:
+        self.follow(self._plan_with_target().predicting(name))
+
+    def choose_inputs(self, wanted: Sequence[Input]) -> None:
+        self.choose(**input_changes(self.analysis, wanted))
+
+    def _plan_with_target(self) -> Plan:
+        """A decision is about the target on show, so that one stops being a guess."""
+        plan, name = self.analysis.decided, self.analysis.target
+        return plan.but(target=name) if plan.target is None else plan.predicting(name)
+
+    def follow(self, plan: Plan) -> None:
+        self.analysis, self.stopped = self.analysis.following(plan), set()
         if self.example:
             self.touched.pop(self.example, None)
-            self.touched[self.example] = choices
+            self.touched[self.example] = plan
 
-    def _take(self, table: Table, choices: Choices) -> None:
-        self.table, self.choices, self.version = table, choices, self.version + 1
-        self.memory, self.pins, self.stopped, self.accepted = {}, {}, set(), set()
+    def _take(self, analysis: Analysis, example: str | None = None) -> None:
+        self.analysis, self.example, self.tables = analysis, example, self.tables + 1
+        self.stopped, self.new_rows = set(), None
 
     def open_example(self, key: str, picked: bool = False) -> None:
         if key != self.example:
-            self._take(load_example(key), self.touched.get(key) or links.example_choices(key))
-        self.example, self.picked, self.content, self.options = key, picked, b"", {}
+            opening = example_analysis(key)
+            self._take(opening.following(self.touched.get(key, opening.decided)), key)
+        self.picked = picked
 
-    def open_upload(self, content: bytes, name: str) -> None:
-        table = read_table(content, name=name)
-        self._take(table, first_choices(table))
-        self.example, self.picked, self.content, self.options = None, True, content, {}
-        self.origin, self.loaded = "overfitting", None
+    def open_upload(self, upload: Upload) -> None:
+        table = upload.read({})
+        if not self.example and (len(table.columns) < 2 or first_target(table) is None):
+            raise UserError(
+                f"{quoted(upload.name)} holds no table with something to predict, so "
+                f"{quoted(self.analysis.table.name)} stays. A table needs two columns or more."
+            )
+        self._take(Analysis(table, Plan(), upload))
+        self.picked = True
 
     def read_again(self, options: dict[str, Any]) -> None:
-        table = read_table(self.content, name=self.table.name, **options)
-        self._take(table, carried_over(self.choices, table))
-        self.options = options
+        """Decisions stay, unless it is another sheet, which is another table."""
+        before = self.analysis
+        assert before.upload
+        sheet = before.table.reading and before.table.reading.sheet
+        if options.get("sheet", sheet) == sheet:
+            plan = before.decided.but(reading=options)
+        else:
+            plan = Plan(reading={"sheet": options["sheet"]})
+        self._take(Analysis(before.upload.read(plan.reading), plan, before.upload))
 
     def enter(self, page: str) -> None:
-        """With no table of the visitor's own, a page opens on an example that suits it."""
+        """With no table of the visitor's own, a page shows the example that they last worked on if
+        it suits, and else its own. Pages that they only looked at play no part."""
         arriving, self.page = page != self.page, page
-        if page not in ("data", "predict"):
-            self.origin, self.loaded = page, None
-        if arriving and not self.picked and page != "predict":
-            default, classes = OPENINGS[page]
-            latest = next(reversed(self.touched), None)
-            suits = latest and classes in (
-                None,
-                predicts_classes(load_example(latest), self.touched[latest]),
-            )
-            self.open_example(latest if latest and suits else default)
+        if arriving and not self.picked:
+            key, classes = OPENINGS[page]
+            if latest := next(reversed(self.touched), None):
+                worked_on = example_analysis(latest).following(self.touched[latest])
+                key = latest if classes in (None, predicts_classes(worked_on)) else key
+            self.open_example(key)
 
     def link(self) -> dict[str, str]:
+        """Empty where the page's bare address shows the same."""
         if (key := self.example) is None:
             return {}
-        return links.to_link(
-            key, self.choices, self.remember("opening", key, lambda: links.example_choices(key))
-        )
+        changes = links.to_link(self.analysis.plan, example_analysis(key).plan)
+        return {"example": key, **changes} if changes or key != OPENINGS[self.page][0] else {}
 
-
-def predicts_classes(table: Table, choices: Choices) -> bool:
-    if table.columns[choices.target].kind == "category" or choices.above is not None:
-        return True
-    return (
-        choices.task == "class"
-        if choices.task != "auto"
-        else bool(class_count(table, choices.target))
-    )
+    def open_link(self, link: dict[str, str]) -> None:
+        try:
+            if link.get("example") not in EXAMPLES:
+                raise UserError("unknown example")
+            self.open_example(link["example"])
+            self.analysis = links.from_link(link, self.analysis)
+        except UserError:
+            self.trouble[""] = "This link is damaged, so the page shows the usual settings instead."
+        if self.link():
+            self.follow(self.analysis.decided)
 
 
 def session() -> Session:
@@ -132,16 +137,9 @@ def begin(page: str) -> Session:
     """The visitor's session; a new one starts from the address, if that holds an experiment."""
     if "fitsheet" not in st.session_state:
         key, link = OPENINGS[page][0], st.query_params.to_dict()
-        new = Session(load_example(key), links.example_choices(key), key, page=page)
+        new = Session(example_analysis(key), key, page=page)
         if links.is_link(link):
-            try:
-                key, choices = links.from_link(link)
-                new.open_example(key)
-                if choices != new.choices or key != OPENINGS[page][0]:
-                    new.set_choices(choices)
-            except UserError:
-                new.open_example(link["example"] if link.get("example") in EXAMPLES else key)
-                new.trouble = "This link is damaged, so the page shows the usual settings instead."
+            new.open_link(link)
         st.session_state["fitsheet"] = new
         watch_for_departure()
     session().enter(page)

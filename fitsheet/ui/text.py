@@ -54,9 +54,9 @@ def figure_row(figures: Sequence[Figure], colours: Sequence[str] = (TRAIN, UNSEE
     st.html(f'<dl class="fs-figures">{cells}</dl>')
 
 
-def error(dataset: object) -> None:
-    st.error(plain(dataset), icon=":material/error:")
+def error(trouble: object) -> None:
+    st.error(plain(trouble), icon=":material/error:")
 
 
-def warning(dataset: object) -> None:
-    st.warning(plain(dataset), icon=":material/warning:")
+def warning(trouble: object) -> None:
+    st.warning(plain(trouble), icon=":material/warning:")

@@ -103,12 +103,11 @@ def test_a_typed_prediction_and_its_range_are_those_of_statsmodels():
     frame = shop(60)[["spend", "region"]].assign(
         y=lambda f: 100 + 9 * f["spend"] + rng.normal(0, 5, 60)
     )
-    training, _ = sides(frame, Spec("y"))
-    visitor = Visitor().upload(frame).go("linear").go("predict")
+    visitor = Visitor().upload(frame).go("linear").press("Use this model").go("predict")
     next(box for box in visitor.app.number_input if box.label == "spend").set_value(7.0)
     next(box for box in visitor.app.selectbox if box.label == "region").set_value("west")
     expected = (
-        smf.ols("y ~ spend + region", training)
+        smf.ols("y ~ spend + region", frame)
         .fit()
         .get_prediction(pd.DataFrame({"spend": [7], "region": ["west"]}))
     )

@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 import pytest
 from visitor import NASTY, Visitor, shop
 
+from fitsheet.analysis import upload
 from fitsheet.model import fit as fitting
-from fitsheet.ui import session as session_module
 from fitsheet.ui.shell import PAGES
 
 OPENING_WORDS = {
@@ -37,8 +37,8 @@ def test_an_upload_and_its_choices_carry_over_to_every_page():
     visitor = Visitor().upload(shop()).set("inputs", ["spend", "region"]).set("scaling", "Min–max")
     for page in ("linear", "polynomial", "overfitting", "predict"):
         assert "sales" in visitor.go(page).text
-        assert visitor.app.get_by_key("inputs").value == ["spend", "region"]
-        assert visitor.app.get_by_key("scaling").value == "Min–max"
+        assert visitor.widget("inputs").value == ["spend", "region"]
+        assert visitor.widget("scaling").value == "Min–max"
         assert not visitor.app.query_params
 
 
@@ -69,9 +69,9 @@ def test_a_question_about_the_file_is_answered_with_one_click():
         f"0{day}/0{month}/2021,{day * month}\n" for day in range(1, 5) for month in range(5, 8)
     )
     visitor = Visitor().upload(f"when,y\n{rows}".encode())
-    first = visitor.session.table.frame["when"].iloc[0]
-    visitor.app.get_by_key("answer-0-1").click()
-    second = visitor.run().session.table.frame["when"].iloc[0]
+    first = visitor.session.analysis.table.frame["when"].iloc[0]
+    visitor.widget("answer-0-1").click()
+    second = visitor.run().session.analysis.table.frame["when"].iloc[0]
     assert (second.day, second.month) == (first.month, first.day)
     assert not [b for b in visitor.app.button if (b.key or "").startswith("answer")]
 
@@ -81,7 +81,7 @@ def test_pasted_german_cells_reach_an_equation():
         f"{x}\t{0.5 + 0.25 * x + 0.001 * (-1) ** x:.3f}\n" for x in range(1, 13)
     )
     visitor = Visitor()
-    visitor.app.get_by_key("pasted").set_value(cells.replace(".", ","))
+    visitor.app.text_area[0].set_value(cells.replace(".", ","))
     assert (
         "A straight line is about right" in visitor.press("Use these cells").go("overfitting").text
     )
@@ -132,15 +132,16 @@ def test_switching_the_positive_class_changes_every_label():
     assert "Chance of “fail”" in visitor.go("predict").text
 
 
-def test_pins_meet_only_under_the_same_target_and_split():
+def test_pins_are_scored_again_on_a_new_split():
     visitor = (
         Visitor().upload(shop().drop(columns="big")).go("linear").press("Pin").go("overfitting")
     )
     table = visitor.open("overfitting-tabs", "Pinned models").app.dataframe[0].value
     assert table["Difference"].tolist() == ["Lowest error", "Worse, beyond noise"]
     visitor.open("more", True).press("Reshuffle")
-    assert not visitor.app.dataframe
-    assert "another target or split" in visitor.text
+    again = visitor.app.dataframe[0].value
+    assert again["Model"].tolist()[1] == table["Model"].tolist()[1]
+    assert again["Held out"][1] != table["Held out"][1]
 
 
 def test_where_nothing_overfits_the_page_offers_fewer_rows():
@@ -154,11 +155,11 @@ def test_where_nothing_overfits_the_page_offers_fewer_rows():
 
 def test_the_recommendation_becomes_the_current_model_and_predicts_a_file():
     visitor = Visitor().upload(shop().drop(columns="big")).go("overfitting").press("Use this model")
-    assert visitor.session.choices.degree == 2
+    assert "Using the best fit" in visitor.text
     visitor.go("predict").open("predict-tabs", "Predict a file").upload(shop(30, seed=5))
     assert "Predicted 30 rows" in visitor.text
     assert "where “sales” is known" in visitor.text
-    assert "trained on all 120 rows. Before this refit" in visitor.set("refit", True).text
+    assert "trained on all 120 rows. Before this refit" in visitor.text
 
 
 def test_a_saved_model_is_opened_and_named_as_such():
@@ -177,7 +178,7 @@ def test_a_link_reopens_the_experiment():
     )
     first.set("inputs", ["weight (lb)", "origin"])
     second = Visitor("polynomial", **first.app.query_params)
-    assert second.session.choices == first.session.choices
+    assert second.plan == first.plan
     assert second.text[:300] == first.text[:300]
 
 
@@ -186,7 +187,7 @@ def test_a_link_reopens_the_experiment():
     [
         {"example": "nothing"},
         {"example": "cars", "degree": "99"},
-        {"example": "cars", "degree": "2.0"},
+        {"example": "cars", "degree": "2.5"},
         {"example": "cars", "lam": "NaN"},
         {"example": "cars", "inputs": '["horsepo'},
         {"example": "cars", "inputs": '["![i](u)"]'},
@@ -206,7 +207,7 @@ def test_a_rerun_that_changes_nothing_reads_and_fits_nothing(page, monkeypatch):
     visitor = Visitor().upload(shop()).go(page)
     before = visitor.text
     monkeypatch.setattr(fitting, "learn_design", None)
-    monkeypatch.setattr(session_module, "read_table", None)
+    monkeypatch.setattr(upload, "read_table", None)
     assert visitor.run().text == before
 
 
@@ -233,9 +234,7 @@ def test_every_tab_draws_valid_charts_with_alternatives_and_literal_names(page, 
     charts = []
     for tab in [tab.label for tab in visitor.app.tabs]:
         visitor.open(f"{page}-tabs", tab)
-        for view in (
-            visitor.app.get_by_key("view").options if tab == "How training works" else [None]
-        ):
+        for view in visitor.widget("view").options if tab == "How training works" else [None]:
             shown = (visitor.set("view", view) if view else visitor).figures
             charts += [chart for figure in shown for chart in figure["charts"]]
         assert not visitor.errors

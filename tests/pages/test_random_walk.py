@@ -25,7 +25,7 @@ AWKWARD = {
 
 def moves(visitor, rng):
     app = visitor.app
-    boxes = [box for box in app.selectbox if box.key != "example" and box.options]
+    boxes = [box for box in app.selectbox if box.label != "Or try an example" and box.options]
     yield lambda: visitor.go(rng.choice(PAGES))
     yield lambda: visitor.go(rng.choice(PAGES))
     if app.tabs:
@@ -48,7 +48,7 @@ def moves(visitor, rng):
         yield lambda: (views := app.segmented_control[0]).set_value(rng.choice(views.options))
     if app.number_input:
         yield lambda: rng.choice(app.number_input).increment()
-    if options := (inputs := app.get_by_key("inputs")).options:
+    if app.sidebar.multiselect and (options := (inputs := app.sidebar.multiselect[0]).options):
         yield lambda: inputs.set_value(rng.sample(options, rng.randint(1, min(len(options), 4))))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from streamlit.testing.v1 import AppTest
 
-from fitsheet.ui.page import FAULT
+from fitsheet.ui.guard import FAULT
 
 ROOT = Path(__file__).parents[2]
 NASTY = "**a** <b>x</b> ![i](u) %{x}"
@@ -68,8 +68,11 @@ class Visitor:
         self.app.file_uploader[which].set_value((name, content, "application/octet-stream"))
         return self.run()
 
-    def set(self, key, value):
-        self.app.get_by_key(key).set_value(value)
+    def widget(self, name):
+        return self.app.get_by_key(self.session.widgets.get(name, [name])[0])
+
+    def set(self, name, value):
+        self.widget(name).set_value(value)
         return self.run()
 
     def press(self, label):
@@ -79,6 +82,10 @@ class Visitor:
     @property
     def session(self):
         return self.app.session_state["fitsheet"]
+
+    @property
+    def plan(self):
+        return self.session.analysis.plan
 
     @property
     def text(self):

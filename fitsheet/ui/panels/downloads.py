@@ -2,18 +2,18 @@
 
 import streamlit as st
 
+from fitsheet.analysis import Analysis
+from fitsheet.analysis.in_use import InUse
 from fitsheet.export.formula import cell_formula
 from fitsheet.export.report import report
 from fitsheet.export.workbook import workbook
 from fitsheet.ui import text
-from fitsheet.ui.desk import Desk
-from fitsheet.ui.panels.predicting import InUse
 from fitsheet.words import listed
 
 CELL_COLUMNS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
-def downloads(desk: Desk, use: InUse) -> None:
+def downloads(analysis: Analysis, use: InUse) -> None:
     model, run = use.model, use.run
     excel, page, file = st.columns(3, border=True)
     with excel:
@@ -28,7 +28,7 @@ def downloads(desk: Desk, use: InUse) -> None:
     with page:
         st.download_button(
             "Report",
-            lambda: report(run, model) if run else "",
+            lambda: report(analysis),
             "fitsheet-report.html",
             "text/html",
             on_click="ignore",
@@ -50,7 +50,7 @@ def downloads(desk: Desk, use: InUse) -> None:
         text.note(
             "To open here another day. It holds column names, levels and averages, but no rows."
         )
-    formula = desk.visitor.remember("formula", model, lambda: cell_formula(model))
+    formula = analysis.recall(cell_formula, model)
     if formula is None or len(model.columns) > len(CELL_COLUMNS):
         text.note(
             "This model is too long to copy as one formula, so the workbook holds it in steps. "

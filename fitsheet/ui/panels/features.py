@@ -1,9 +1,8 @@
 """Making new columns without a formula, and seeing what scaling does to the inputs."""
 
-from functools import partial
-
 import streamlit as st
 
+from fitsheet.analysis import Analysis, drawing, remembered
 from fitsheet.data.inputs import (
     OPERATIONS,
     Derived,
@@ -16,17 +15,17 @@ from fitsheet.present.charts.columns import scaling_charts
 from fitsheet.present.sentences.races import SCALING_NAMES, SCALING_USES
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
-from fitsheet.ui.desk import Desk
+from fitsheet.ui.session import session
 from fitsheet.words import quoted
 
 
-def new_columns(desk: Desk) -> None:
-    table, choices, inputs = desk.table, desk.choices, desk.inputs
+def new_columns(analysis: Analysis) -> None:
+    table, plan, inputs = analysis.table, analysis.plan, analysis.inputs
     by_kind = {
         kind: [
             name
             for name, column in table.columns.items()
-            if column.kind == kind and name != choices.target
+            if column.kind == kind and name != analysis.target
         ]
         for kind in ("number", "date")
     }
@@ -55,33 +54,37 @@ def new_columns(desk: Desk) -> None:
                 raise UserError(
                     f"The table already has a column named {quoted(new)}. Use that one."
                 )
-            desk.visitor.choose(made=(*choices.made, new), inputs=(*inputs, new))
+            session().choose(made=(*session().analysis.decided.made, new))
+            session().choose_inputs((*session().analysis.inputs, new))
 
         controls.button(
-            "Add as an input", add, type="primary", disabled=new in (*choices.made, *inputs)
+            "Add as an input", add, type="primary", disabled=new in (*plan.made, *inputs)
         )
-    for position, item in enumerate(choices.made):
+    for position, item in enumerate(plan.made):
         with controls.toolbar():
-            text.sentence(
-                str(item)
-                + desk.visitor.remember("undefined", item, partial(_undefined, desk, item), 50)
-            )
-            made, kept = (tuple(i for i in items if i != item) for items in (choices.made, inputs))
-            controls.choice_button("Remove", f"remove-{position}", made=made, inputs=kept)
+            text.sentence(str(item) + _undefined(analysis, item))
+            controls.button("Remove", _remove, item, key=f"remove-{position}")
     text.note("New columns are worked out again for any new rows that you predict.")
 
 
-def _undefined(desk: Desk, item: Derived) -> str:
-    columns = table_values(desk.table, item)
+def _remove(item: Derived) -> None:
+    visitor = session()
+    visitor.choose_inputs([i for i in visitor.analysis.inputs if i != item])
+    visitor.choose(made=tuple(i for i in visitor.analysis.decided.made if i != item))
+
+
+@remembered(50)
+def _undefined(analysis: Analysis, item: Derived) -> str:
+    columns = table_values(analysis.table, item)
     rows = undefined_rows(item, input_values(item, columns), columns)
-    return "" if rows is None else f" (undefined in {desk.rows.row_numbers(rows)})"
+    return "" if rows is None else f" (undefined in {analysis.rows.row_numbers(rows)})"
 
 
-def scaling(desk: Desk) -> None:
-    chosen = desk.choices.scaling
+def scaling(analysis: Analysis) -> None:
+    chosen = analysis.plan.scaling
     text.sentence(f"{SCALING_NAMES[chosen]}: {SCALING_USES[chosen]}")
-    if desk.probe.numeric:
-        charts("scaling", desk.key(), lambda: scaling_charts(desk.dataset, desk.spec), 240)
+    if drawing.probe(analysis, analysis.dataset).numeric:
+        charts("scaling", scaling_charts, analysis.dataset, analysis.spec, height=240)
     text.note("Scaling is learned from the training rows only. The other methods in the sidebar:")
     text.bullets(
         f"{name}: {SCALING_USES[key]}" for key, name in SCALING_NAMES.items() if key != chosen

@@ -4,21 +4,21 @@ import streamlit as st
 
 from fitsheet.advise.defaults import first_penalty, first_target
 from fitsheet.advise.inputs import Advice
+from fitsheet.analysis import Analysis
 from fitsheet.data.dataset import Dataset
 from fitsheet.errors import UserError
 from fitsheet.present.sentences.answers import split_text
 from fitsheet.teach.training import Run
 from fitsheet.ui import controls, text
-from fitsheet.ui.desk import Desk
-from fitsheet.ui.session import OPENINGS
+from fitsheet.ui.session import OPENINGS, session
 from fitsheet.ui.shell import script
 from fitsheet.ui.sidebar import target_picker
 from fitsheet.words import count, listed, named, number, quoted
 
 
-def go_button(desk: Desk, label: str, page: str, primary: bool = True) -> None:
+def go_button(analysis: Analysis, label: str, page: str, primary: bool = True) -> None:
     if st.button(text.plain(label), type="primary" if primary else "secondary", key=f"go-{page}"):
-        desk.visitor.set_choices(desk.choices)  # an example comes along, as an upload would
+        session().choose()  # an example comes along, as an upload would
         st.switch_page(script(page))
 
 
@@ -31,26 +31,24 @@ def _left_out(unused: dict[str, Advice]) -> str:
     return said
 
 
-def next_step(desk: Desk) -> None:
+def next_step(analysis: Analysis) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        if not desk.visitor.example:  # the first target is a guess, and a phone hides the sidebar
-            target_picker(desk, "Column to predict", "first-target", width=190)
+        if not session().example:  # the first target is a guess, and a phone hides the sidebar
+            target_picker(analysis, "Column to predict", "first-target", width=190)
         try:
-            _ready(desk, desk.dataset)
+            _ready(analysis, analysis.dataset)
         except UserError as trouble:
             text.error(trouble)
 
 
-def _ready(desk: Desk, dataset: Dataset) -> None:
-    inputs, advice = dataset.inputs, desk.rows.advice
+def _ready(analysis: Analysis, dataset: Dataset) -> None:
+    inputs, advice = dataset.inputs, analysis.advice
     source = named(inputs) if len(inputs) <= 2 else count(len(inputs), "column")
     left_out = (
-        ""
-        if desk.visitor.example
-        else _left_out({n: a for n, a in advice.items() if n not in inputs})
+        "" if session().example else _left_out({n: a for n, a in advice.items() if n not in inputs})
     )
-    if not desk.choices.train_rows and (
-        lost := len(desk.table.frame) - len(dataset.train) - len(dataset.holdout)
+    if not analysis.plan.train_rows and (
+        lost := len(analysis.table.frame) - len(dataset.train) - len(dataset.holdout)
     ):
         left_out += f" Not used, as blank or left out: {count(lost, 'row')}."
     with st.container(key="ready"):
@@ -60,16 +58,16 @@ def _ready(desk: Desk, dataset: Dataset) -> None:
         )
     with st.container(horizontal=True, width="content"):
         training = "logistic" if dataset.target.classes else "linear"
-        go_button(desk, "Watch it train", training, primary=False)
-        go_button(desk, "Find the best fit", "overfitting")
+        go_button(analysis, "Watch it train", training, primary=False)
+        go_button(analysis, "Find the best fit", "overfitting")
 
 
-def require_target(desk: Desk, page: str) -> None:
+def require_target(analysis: Analysis, page: str) -> None:
     """Ends the page with an explanation and a way on, if its target is of the other kind."""
-    wants_classes, target = OPENINGS[page][1], desk.rows.target
+    wants_classes, target = OPENINGS[page][1], analysis.rows.target
     if wants_classes == bool(target.classes):
         return
-    name, visitor = quoted(target.name), desk.visitor
+    name, visitor = quoted(target.name), session()
     if wants_classes:
         text.headline(f"{name} is a number, and this page predicts classes, such as yes or no.")
     else:
@@ -79,12 +77,12 @@ def require_target(desk: Desk, page: str) -> None:
         )
     with st.container(horizontal=True):
         go_button(
-            desk,
+            analysis,
             f"Predict it on the {'Linear' if wants_classes else 'Logistic'} page",
             "linear" if wants_classes else "logistic",
         )
         if wants_classes:
-            middle = float(f"{desk.table.frame[target.name].median():.3g}")
+            middle = float(f"{analysis.table.frame[target.name].median():.3g}")
             controls.choice_button(
                 f"Predict whether it is above {number(middle)}",
                 "to-above",
@@ -101,60 +99,60 @@ def require_target(desk: Desk, page: str) -> None:
                 positive=None,
                 lam=None,
             )
-        other = visitor.remember(
-            "other target", page, lambda: first_target(desk.table, wants_classes)
-        )
+        other = analysis.recall(first_target, analysis.table, wants_classes, shelf="other target")
         if other and other != target.name:
             controls.button(
                 f"Predict {quoted(other)} instead",
-                visitor.set_choices,
-                desk.choices.predicting(other),
+                visitor.choose_target,
+                other,
             )
     st.stop()
 
 
-def _fewer_rows(desk: Desk) -> None:
+def _fewer_rows(analysis: Analysis) -> None:
     """The demonstration of overfitting changes every page's model, so every page says so."""
-    if desk.choices.train_rows:
-        rows = count(len(desk.dataset.train), "row")
+    if analysis.plan.train_rows:
+        rows = count(len(analysis.dataset.train), "row")
         with controls.toolbar():
             text.sentence(f"Training on only {rows}, to make overfitting visible.")
             controls.choice_button("Use all the rows again", "all-rows", train_rows=None, panels=())
 
 
-def warnings(desk: Desk, run: Run, offer_penalty: bool = True) -> None:
+def warnings(analysis: Analysis, run: Run, offer_penalty: bool = True) -> None:
     """What the user must decide, with the remedy as a button where there is one."""
-    visitor, exact = desk.visitor, desk.exact(run.model.spec.degree, run.model.spec.lam)
-    notes = (run if run.recording else exact).notes
+    visitor = session()
     found = {
         note.text: note
-        for note in notes
-        if note.level == "warning" and note.text not in visitor.accepted
+        for note in run.notes
+        if note.level == "warning" and note.text not in analysis.plan.accepted
     }
-    _fewer_rows(desk)
+    _fewer_rows(analysis)
     if not found:
         st.empty()  # holds the place, so that the charts below are not made anew when one appears
         return
-    remedies, inputs = {note.remedy for note in found.values()}, desk.inputs
+    remedies, inputs = {note.remedy for note in found.values()}, analysis.inputs
     with st.container(gap="xsmall"):
         for note in found:
             text.warning(note)
         with controls.toolbar():
             if offer_penalty and not run.model.spec.lam and "penalty" in remedies:
                 controls.button(
-                    "Add a penalty", lambda: visitor.choose(lam=first_penalty(exact) or 1.0)
+                    "Add a penalty", lambda: visitor.choose(lam=first_penalty(run) or 1.0)
                 )
             if "count copies once" in remedies:
                 controls.choice_button("Count repeated rows once", "copies", drop_copies=True)
-            if "leave out suspects" in remedies and len(suspects := desk.dataset.suspects) < len(
-                inputs
-            ):
+            if "leave out suspects" in remedies and len(
+                suspects := analysis.dataset.suspects
+            ) < len(inputs):
                 kept = tuple(item for item in inputs if item not in suspects)
-                controls.choice_button(f"Leave out {named(suspects, 2)}", "suspects", inputs=kept)
+                controls.button(f"Leave out {named(suspects, 2)}", visitor.choose_inputs, kept)
             if wild := dict.fromkeys(row for note in found.values() for row in note.rows):
                 controls.choice_button(
                     f"Leave out {'row' if len(wild) == 1 else 'rows'} {listed(wild)}",
                     "wild",
-                    leave_out=(*desk.choices.leave_out, *wild),
+                    leave_out=(*analysis.plan.leave_out, *wild),
                 )
-            controls.button("Keep it as it is", visitor.accepted.update, found, type="tertiary")
+            accepted = (*analysis.plan.accepted, *found)
+            controls.button(
+                "Keep it as it is", lambda: visitor.choose(accepted=accepted), type="tertiary"
+            )

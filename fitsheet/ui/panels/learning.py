@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from fitsheet.analysis import Analysis, drawing, fits, remembered
 from fitsheet.model.coefficients import against_first_class, to_plain
 from fitsheet.model.spec import Spec
 from fitsheet.present.charts.base import Chart
@@ -19,15 +20,14 @@ from fitsheet.teach.descent import Recording
 from fitsheet.teach.training import Run
 from fitsheet.ui import text
 from fitsheet.ui.chart import charts
-from fitsheet.ui.desk import Desk
-from fitsheet.ui.panels.fit import walked_spec
+from fitsheet.ui.panels.fit import steps_of, walked_spec
 from fitsheet.ui.panels.results import small_table
 from fitsheet.words import number
 
 HAND_STOPS = 100
 
 
-def how_it_trains(desk: Desk, run: Run) -> None:
+def how_it_trains(analysis: Analysis, run: Run) -> None:
     views = {
         "The cost bowl": _bowl,
         "Try it by hand": _by_hand,
@@ -44,11 +44,12 @@ def how_it_trains(desk: Desk, run: Run) -> None:
         label_visibility="collapsed",
         key="view",
     )
-    views[view](desk, run)
+    views[view](analysis, run)
 
 
-def _landscape(desk: Desk, spec: Spec) -> CostSurface:
-    return desk.remember("landscape", spec, lambda: lands.cost_surface(desk.dataset, spec), 3)
+@remembered(3)
+def _landscape(analysis: Analysis, spec: Spec) -> CostSurface:
+    return lands.cost_surface(analysis.dataset, spec)
 
 
 def _pair(land: CostSurface) -> Pair | None:
@@ -65,36 +66,32 @@ def _pair(land: CostSurface) -> Pair | None:
         return first, st.selectbox("Up", others, format_func=lambda at: land.names[at])
 
 
-def _surface(desk: Desk, spec: Spec, pair: Pair) -> lands.Surface:
-    return desk.remember("surface", (spec, pair), lambda: _landscape(desk, spec).surface(pair), 3)
+@remembered(3)
+def _surface(analysis: Analysis, spec: Spec, pair: Pair) -> lands.Surface:
+    return _landscape(analysis, spec).surface(pair)
 
 
-def _bowl(desk: Desk, run: Run) -> None:
+def _bowl(analysis: Analysis, run: Run) -> None:
     spec = walked_spec(run)
-    land, recording = _landscape(desk, spec), desk.recording(spec)
+    land, recording = _landscape(analysis, spec), steps_of(analysis, run)
     text.sentence(
         "Every choice of a weight w and the starting level b has a cost J. Together they form a bowl, "
         "and descent walks downhill to its lowest point."
     )
     if pair := _pair(land):
-        surface, settings = (
-            _surface(desk, spec, pair),
-            desk.key(spec, pair, recording, len(recording.kept)),
-        )
-        charts(
-            "bowl",
-            settings,
-            lambda: [
-                contour_chart(land, pair, surface, recording),
-                bowl_chart(land, pair, surface, recording),
-            ],
-            340,
-        )
+        surface = _surface(analysis, spec, pair)
+        charts("bowl", _bowls, land, pair, surface, recording, len(recording.kept), height=340)
 
 
-def _by_hand(desk: Desk, run: Run) -> None:
+def _bowls(
+    land: CostSurface, pair: Pair, surface: lands.Surface, recording: Recording, reached: int
+) -> list[Chart]:
+    return [draw(land, pair, surface, recording) for draw in (contour_chart, bowl_chart)]
+
+
+def _by_hand(analysis: Analysis, run: Run) -> None:
     spec = walked_spec(run)
-    land = _landscape(desk, spec)
+    land = _landscape(analysis, spec)
     if not (pair := _pair(land)):
         return
     values = []
@@ -112,100 +109,90 @@ def _by_hand(desk: Desk, run: Run) -> None:
         descend = st.toggle("Descend from here", key="descend-here")
     picked = values[0], values[1]
     theta = land.theta_at(pair, picked)
-    recording = desk.recording(spec, (*pair, *picked), theta) if descend else None
-    if recording and not desk.finished(recording, spec):
-        return
+    recording = None
+    if descend:
+        weights = tuple(map(tuple, theta.tolist()))
+        recording = fits.finished(
+            analysis, fits.recording(analysis, spec.degree, spec.lam, weights)
+        )
     cost, lowest = land.objective.cost(theta), land.objective.cost(land.minimum)
     text.sentence(
         f"Your cost J is {number(cost, 4)}. The lowest possible is {number(lowest, 4)}: "
         "how close can you get?"
     )
-    charts(
-        "hand",
-        desk.key(run.model.spec, pair, picked, recording, desk.axes),
-        lambda: [
-            hand_chart(desk.scene, run, desk.recording(spec).design, theta),
-            contour_chart(
-                land,
-                pair,
-                _surface(desk, spec, pair),
-                recording,
-                "Where that is in the bowl",
-                picked,
-            ),
-        ],
-        320,
-    )
+    charts("hand", _hand_charts, analysis, run, pair, picked, recording, height=320)
 
 
-def _race(
-    desk: Desk, entries: dict[str, Spec], word: str, title: str
-) -> dict[str, Recording] | None:
-    key = tuple(entries.items())
-    runners = desk.job(
-        "race", key, "Racing", lambda progress: lands.race(desk.dataset, entries, progress)
-    )
-    if runners:
-        text.sentence(race_sentence(runners, word.lower()))
-        charts("race", desk.key(key), lambda: [race_chart(runners, word, title)], 320)
-    return runners
+def _hand_charts(
+    analysis: Analysis, run: Run, pair: Pair, picked: tuple[float, float], path: Recording | None
+) -> list[Chart]:
+    spec, scene = walked_spec(run), drawing.scene(analysis, run.dataset)
+    land, surface = _landscape(analysis, spec), _surface(analysis, spec, pair)
+    return [
+        hand_chart(scene, run, steps_of(analysis, run).design, land.theta_at(pair, picked)),
+        contour_chart(land, pair, surface, path, "Where that is in the bowl", picked),
+    ]
 
 
-def _rate_race(desk: Desk, run: Run) -> None:
+@remembered()
+def _runners(analysis: Analysis, entries: dict[str, Spec]) -> dict[str, Recording]:
+    with analysis.working("Racing") as progress:
+        return lands.race(analysis.dataset, entries, progress)
+
+
+def _race(analysis: Analysis, entries: dict[str, Spec], word: str, title: str) -> None:
+    runners = _runners(analysis, entries)
+    text.sentence(race_sentence(runners, word.lower()))
+    charts("race", race_chart, runners, word, title, height=320)
+
+
+def _rate_race(analysis: Analysis, run: Run) -> None:
     _race(
-        desk,
+        analysis,
         lands.rate_entries(walked_spec(run)),
         "Step",
         "The same descent with seven step sizes (α)",
     )
 
 
-def _batch_race(desk: Desk, run: Run) -> None:
-    entries = lands.batch_entries(walked_spec(run), len(desk.dataset.train))
-    if _race(desk, entries, "Epoch", "All rows, a few rows or one row in each step"):
-        text.note(
-            "An epoch is one pass over the rows. Smaller batches take more steps in each, but noisier ones."
-        )
+def _batch_race(analysis: Analysis, run: Run) -> None:
+    entries = lands.batch_entries(walked_spec(run), len(analysis.dataset.train))
+    _race(analysis, entries, "Epoch", "All rows, a few rows or one row in each step")
+    text.note(
+        "An epoch is one pass over the rows. Smaller batches take more steps in each, but noisier ones."
+    )
 
 
-def _scaling_race(desk: Desk, run: Run) -> None:
+def _scaling_race(analysis: Analysis, run: Run) -> None:
     entries = lands.scaling_entries(walked_spec(run))
     named = {
         SCALING_NAMES[key] if key != "none" else "No scaling": spec for key, spec in entries.items()
     }
-    runners = _race(
-        desk, named, "Step", "Each scaling, with the largest step size that is safe for it"
-    )
-    if not runners or len(run.model.theta) < 2:
-        return
-    pair = run.model.theta.shape[1], 0
-
-    def valleys() -> list[Chart]:
-        drawn = []
-        for name in ("No scaling", SCALING_NAMES["zscore"]):
-            spec = replace(named[name], solver=None)
-            land = _landscape(desk, spec)
-            stretch = land.roundness(pair)
-            shape = (
-                "a round bowl"
-                if stretch < 2
-                else f"a valley {number(stretch, 2)} times as long as it is wide"
-            )
-            drawn.append(
-                contour_chart(
-                    land, pair, _surface(desk, spec, pair), runners[name], f"{name}: {shape}"
-                )
-            )
-        return drawn
-
-    charts("valleys", desk.key(walked_spec(run)), valleys, 300)
+    _race(analysis, named, "Step", "Each scaling, with the largest step size that is safe for it")
+    if len(run.model.theta) > 1:
+        charts("valleys", _valleys, analysis, named, (run.model.theta.shape[1], 0), height=300)
 
 
-def _side_by_side(desk: Desk, run: Run) -> None:
+def _valleys(analysis: Analysis, entries: dict[str, Spec], pair: Pair) -> list[Chart]:
+    drawn = []
+    for name in ("No scaling", SCALING_NAMES["zscore"]):
+        spec, path = replace(entries[name], solver=None), _runners(analysis, entries)[name]
+        land = _landscape(analysis, spec)
+        stretch = land.roundness(pair)
+        shape = (
+            "a round bowl"
+            if stretch < 2
+            else f"a valley {number(stretch, 2)} times as long as it is wide"
+        )
+        surface = _surface(analysis, spec, pair)
+        drawn.append(contour_chart(land, pair, surface, path, f"{name}: {shape}"))
+    return drawn
+
+
+def _side_by_side(analysis: Analysis, run: Run) -> None:
     spec = walked_spec(run)
-    if not (recording := desk.finished(desk.recording(spec), spec)):
-        return
-    exact = desk.exact(spec.degree, spec.lam).model.coefficients()["estimate"]
+    recording = fits.finished(analysis, steps_of(analysis, run))
+    exact = fits.exact(analysis, spec.degree, spec.lam).model.coefficients()["estimate"]
     reached = against_first_class(to_plain(recording.design) @ recording.last.theta).T.ravel()
     terms = [": ".join(term) if isinstance(term, tuple) else term for term in exact.index]
     frame = pd.DataFrame(
@@ -216,7 +203,9 @@ def _side_by_side(desk: Desk, run: Run) -> None:
         }
     )
     method = (
-        "Newton's method" if desk.dataset.target.classes else "least squares (the normal equation)"
+        "Newton's method"
+        if analysis.dataset.target.classes
+        else "least squares (the normal equation)"
     )
     text.sentence(
         f"Descent walks towards the answer that {method} calculates directly. Both are in your file's units."
@@ -230,19 +219,25 @@ def formulas(parts: list[tuple[str, str]]) -> None:
         st.latex(formula)
 
 
-def the_maths(desk: Desk, run: Run) -> None:
+def the_maths(analysis: Analysis, run: Run) -> None:
     spec = walked_spec(run)
-    formulas(maths(desk.dataset.target, spec, desk.recording(spec), len(desk.dataset.train)))
+    formulas(
+        maths(analysis.dataset.target, spec, steps_of(analysis, run), len(analysis.dataset.train))
+    )
 
 
-def why_log_loss(desk: Desk, run: Run) -> None:
-    spec, classes = walked_spec(run), desk.dataset.target.classes
+def why_log_loss(analysis: Analysis, run: Run) -> None:
+    spec, classes = walked_spec(run), analysis.dataset.target.classes
     text.sentence(
         "Log loss charges little for a confident right answer and a great deal for a confident wrong "
         "one. Its cost is a single bowl, so descent always has a slope to follow; squared error would "
         "leave plateaus where descent stalls."
     )
-    land = _landscape(desk, spec)
+    land = _landscape(analysis, spec)
     parameter = min(land.minimum.shape[1], land.minimum.size - 1)
     names = (classes[1], classes[0]) if len(classes) == 2 else (classes[0], "another class")
-    charts("losses", desk.key(spec), lambda: [loss_curves(*names), loss_slices(land, parameter)])
+    charts("losses", _loss_charts, names, land, parameter)
+
+
+def _loss_charts(names: tuple[str, str], land: CostSurface, parameter: int) -> list[Chart]:
+    return [loss_curves(*names), loss_slices(land, parameter)]

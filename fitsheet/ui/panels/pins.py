@@ -1,85 +1,100 @@
 """Models pinned from any page, compared on the same folds and held-out rows."""
 
-from dataclasses import replace
+from itertools import compress
 
 import pandas as pd
 import streamlit as st
 
-from fitsheet.evaluate.cross_validation import Progress
-from fitsheet.evaluate.remedies import rival_losses
+from fitsheet.analysis import Analysis, fits, overfitting
 from fitsheet.model.spec import Spec
-from fitsheet.present.sentences.answers import capital, spec_name
+from fitsheet.plan import MOST_PINS, Setup
+from fitsheet.present.sentences.answers import spec_name
+from fitsheet.present.sentences.races import SCALING_NAMES
 from fitsheet.present.sentences.units import error_text
 from fitsheet.present.sentences.verdicts import rival_remarks
 from fitsheet.teach.comparing import Study
-from fitsheet.teach.training import Run, train_on
+from fitsheet.teach.training import Run
 from fitsheet.ui import controls, text
-from fitsheet.ui.desk import Desk
+from fitsheet.ui.session import session
+from fitsheet.ui.shell import script
 from fitsheet.words import listed
 
-MOST_PINS = 8
 
-
-def _pinned(desk: Desk) -> list[Spec]:
-    """Pins are filed under their target and split, so only comparable ones ever meet."""
-    return desk.visitor.pins.setdefault(desk.rows_key, [])
-
-
-def pin_button(desk: Desk, run: Run) -> None:
-    pins, spec = _pinned(desk), replace(run.model.spec, solver=None, threshold=0.5)
-
-    def pin() -> None:
-        pins[:] = [*pins, spec][-MOST_PINS:]
-
-    label, hint = (
-        "Pinned" if spec in pins else "Pin",
-        "Keep this model to compare with others, on the Overfitting page.",
-    )
+def pin_button(analysis: Analysis, run: Run) -> None:
+    setup = fits.setup_of(run).but(descent=None)
+    pinned = setup in analysis.plan.pins
     controls.button(
-        label, pin, icon=":material/push_pin:", disabled=spec in pins, key="pin", help=hint
+        "Pinned" if pinned else "Pin",
+        _set_pinned,
+        setup,
+        True,
+        icon=":material/push_pin:",
+        disabled=pinned,
+        key="pin",
+        help="Keep this model to compare with others, on the Overfitting page.",
     )
 
 
-def comparison(desk: Desk, study: Study) -> None:
-    pins, target = _pinned(desk), desk.dataset.target
+def _set_pinned(setup: Setup, pinned: bool) -> None:
+    others = [pin for pin in session().analysis.decided.pins if pin != setup]
+    session().choose(pins=(*others, *[setup] * pinned)[-MOST_PINS:])
+
+
+def use_button(setup: Setup | None, label: str = "Use this model", key: str = "use") -> None:
+    """With no setup, the best fit."""
+    if st.button(label, key, type="secondary" if setup else "primary"):
+        session().choose(in_use=setup, model_file=None)
+        st.switch_page(script("predict"))
+
+
+def _names(specs: list[Spec], for_classes: bool) -> list[str]:
+    """A setting is named only where the models differ in it."""
+    settings = [
+        (
+            f"{'with' if spec.interactions else 'no'} products" * (spec.degree > 1),
+            f"scaling: {SCALING_NAMES[spec.scaling]}",
+            "on a log scale" * spec.log_target,
+        )
+        for spec in specs
+    ]
+    telling = [
+        len({row[0] for row in settings} - {""}) > 1,
+        len({row[1] for row in settings}) > 1,
+        True,
+    ]
+    return [
+        f"{f'Pin {place}' if place else 'Recommended'}: "
+        + ", ".join([spec_name(spec, for_classes), *filter(None, compress(said, telling))])
+        for place, (spec, said) in enumerate(zip(specs, settings, strict=True))
+    ]
+
+
+def comparison(analysis: Analysis, study: Study) -> None:
+    pins, target = analysis.plan.pins, analysis.dataset.target
     if not pins:
-        elsewhere = any(desk.visitor.pins.values())
+        elsewhere = any(plan.pins for plan in analysis.plan.other_targets)
         text.sentence(
             "Press “Pin” on any page to compare that model with the recommended one here."
-            + " Your earlier pins belong to another target or split, and return with it."
-            * elsewhere
+            + " Your earlier pins belong to another target, and return with it." * elsewhere
         )
         return
-    specs = tuple(dict.fromkeys([study.best, *pins]))
-
-    def compare(progress: Progress) -> pd.DataFrame:
-        losses, datasets = rival_losses(desk.rows, specs, progress)
-        held = [
-            train_on(dataset, spec).model.record.holdout_error
-            for dataset, spec in zip(datasets, specs, strict=True)
-        ]
-        names = [
-            capital(spec_name(spec, bool(target.classes))) + ", on a log scale" * spec.log_target
-            for spec in specs
-        ]
-        return pd.DataFrame(
-            {
-                "Model": [f"Recommended: {names[0].lower()}", *names[1:]],
-                "Inputs": [listed(spec.inputs or (), 4) for spec in specs],
-                "Cross-validated": [
-                    error_text(error, target) for error in target.error(losses.means)
-                ],
-                "Held out": ["" if error is None else error_text(error, target) for error in held],
-                "Difference": rival_remarks(losses),
-            }
-        )
-
-    if (table := desk.job("rivals", specs, "Comparing models", compare)) is not None:
-        st.dataframe(table, hide_index=True, alt="Pinned models and their errors")
-        with controls.toolbar():
-            measure = "log loss" if target.classes else "the typical miss"
-            text.note(
-                f"Errors are {measure} of each exact fit. Blanks are filled here, "
-                "so that every model faces the same rows."
-            )
-            controls.button("Clear pins", pins.clear)
+    found = overfitting.rivals(analysis)
+    columns = {
+        "Model": _names(found.specs, bool(target.classes)),
+        "Inputs": [listed(spec.inputs or (), 4) for spec in found.specs],
+        "Cross-validated": [error_text(e, target) for e in target.error(found.losses.means)],
+        "Held out": ["" if e is None else error_text(e, target) for e in found.holdout_errors],
+        "Difference": rival_remarks(found.losses),
+    }
+    st.dataframe(pd.DataFrame(columns), hide_index=True, alt="Pinned models and their errors")
+    with controls.toolbar():
+        for place, pin in enumerate(pins, 1):
+            with st.container(horizontal=True, width="content", gap="xsmall"):
+                use_button(pin, f"Use pin {place}", f"use-{place}")
+                controls.button(
+                    "Remove", _set_pinned, pin, False, key=f"unpin-{place}", type="tertiary"
+                )
+    text.note(
+        f"Errors are {'log loss' if target.classes else 'the typical miss'} of each exact fit. "
+        "Blanks are filled here, so that every model faces the same rows."
+    )

@@ -1,7 +1,7 @@
 """Using a model: which one it is, a prediction for typed values, and predictions for a file."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -9,6 +9,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from fitsheet.analysis import Analysis, drawing, fits
+from fitsheet.analysis.in_use import InUse, in_use
+from fitsheet.analysis.recommendation import recommendation
+from fitsheet.analysis.upload import Upload
 from fitsheet.data.inputs import BLANK, sources, to_dates
 from fitsheet.export.example_row import example_row
 from fitsheet.export.predictions import (
@@ -22,66 +26,51 @@ from fitsheet.export.predictions import (
 from fitsheet.model.file import load_model
 from fitsheet.model.model import Model
 from fitsheet.model.new_rows import is_outside
+from fitsheet.model.what_if import ranked_columns
+from fitsheet.present.charts.base import Chart
 from fitsheet.present.charts.diagnostics import prediction_chart, push_chart
 from fitsheet.present.sentences.answers import answer, record_text
 from fitsheet.present.sentences.predictions import new_rows_score, prediction_text
-from fitsheet.tables import Table, as_table, read_table
-from fitsheet.teach.training import Run
+from fitsheet.tables import Table, as_table
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
-from fitsheet.ui.desk import Desk
 from fitsheet.ui.panels.fit import equation
-from fitsheet.ui.panels.overfit import recommended, the_verdict
 from fitsheet.ui.panels.receipt import questions
 from fitsheet.ui.panels.source import PRIVACY, uploader
 from fitsheet.ui.panels.table_views import preview_frame, show_frame
-from fitsheet.ui.session import OPENINGS
+from fitsheet.ui.session import session
 from fitsheet.words import count, quoted
 
 FIELDS_SHOWN = 6
 
 
-@dataclass(frozen=True)
-class InUse:
-    model: Model
-    run: Run | None  # None for a model that was loaded from a file
-
-
-def model_in_use(desk: Desk) -> InUse | None:
-    """Says which model this is. None while the comparison that would recommend one is stopped."""
-    visitor = desk.visitor
-    if visitor.loaded:
-        with controls.toolbar():
-            target = quoted(visitor.loaded.target.name)
-            text.sentence(
-                f"Using the model for {target} that you loaded. {record_text(visitor.loaded)}"
-            )
-            controls.button("Use my table's model", setattr, visitor, "loaded", None)
-        return InUse(visitor.loaded, None)
-    origin, doubt = visitor.origin, ""
-    if OPENINGS[origin][1] == bool(desk.dataset.target.classes):
-        run, source = desk.run(origin), f"from the {origin.capitalize()} page"
-    elif study := desk.study():
-        run, source = desk.deciding(recommended(desk, study)), "recommended on the Overfitting page"
-        doubt = "" if study.beats_guessing else the_verdict(desk, study).headline
+def model_in_use(analysis: Analysis) -> InUse:
+    """Says which model this is, with a way back to the best fit."""
+    use, chosen, doubt = in_use(analysis), analysis.plan.in_use, ""
+    model, run = use.model, use.run
+    if run is None:
+        said = (
+            f"Using the model for {quoted(model.target.name)} that you loaded. {record_text(model)}"
+        )
     else:
-        return None
-    accuracy = run.scores["accuracy"]["holdout"] if run.model.target.classes else None
+        accuracy = run.scores["accuracy"]["holdout"] if model.target.classes else None
+        guessing = answer(run.model, fits.assessment(analysis, run))[1] * bool(
+            len(run.dataset.holdout)
+        )
+        source = "the model that you chose" if chosen else "the best fit"
+        said = f"Using {source}. {record_text(model, accuracy)} {guessing}"
+        if not chosen and not analysis.beats_guessing:
+            doubt = recommendation(analysis).verdict.headline
     with controls.toolbar():
-        sentence, model = st.container(key="in-use"), run.model
-        if len(desk.dataset.holdout) and st.toggle(
-            "Refit on all rows",
-            key="refit",
-            persist_state="session",
-            help="Once you trust the choices, let the held-out rows train too.",
-        ):
-            model = desk.remember("refit", run.model.spec, run.refit)
-        with sentence:
-            guessing = answer(run.model, desk.assessment(run))[1] * bool(len(desk.dataset.holdout))
-            text.sentence(f"Using the model {source}. {record_text(model, accuracy)} {guessing}")
+        with st.container(key="in-use"):
+            text.sentence(said)
             if doubt:
                 text.warning(f"{doubt} Do not rely on these predictions.")
-    return InUse(model, run)
+        if run is None:
+            controls.choice_button("Use my table's model", "unload", model_file=None)
+        elif chosen:
+            controls.choice_button("Use the best fit", "use-best", in_use=None)
+    return use
 
 
 def _typeable(model: Model, name: str, typical: Any) -> Any:
@@ -127,12 +116,16 @@ def _field(model: Model, name: str, typical: Any, key: str) -> Any:
     return typical if math.isclose(value / factor, typical, rel_tol=1e-11) else value / factor
 
 
-def type_values(desk: Desk, use: InUse) -> None:
+def type_values(analysis: Analysis, use: InUse) -> None:
     model = use.model
-    names = list(desk.ranked(use.run) if use.run else sources(*model.spec.inputs or ()))
-    typical = desk.visitor.remember("typical", model, lambda: example_row(model))
+    names = sources(*model.spec.inputs or ())
+    if use.run:
+        names = analysis.recall(
+            ranked_columns, use.run.model, drawing.probe(analysis, use.run.dataset)
+        )
+    typical = analysis.recall(example_row, model)
     form, result = st.columns([2, 3], gap="large")
-    row, identity = {}, hash((desk.visitor.version, desk.visitor.loaded))
+    row, identity = {}, hash((session().tables, analysis.plan.model_file))
     typical = {name: _typeable(model, name, value) for name, value in typical.items()}
     with form:
         places = [st.grid(min_column_width=150)] * FIELDS_SHOWN
@@ -151,37 +144,37 @@ def type_values(desk: Desk, use: InUse) -> None:
         outside = is_outside(as_table(frame[:1]), model.design, model.columns)
         text.headline(*prediction_text(model, predicted, outside), large=True)
         text.note(predicted["note"])
-        settings, (first, *others) = (model, tuple(row.values())), row.values()
+        first, *others = row.values()
         if use.run and isinstance(first, float) and not (others or model.target.classes):
-            run = replace(use.run, model=model)
-            charts(
-                "pushes", settings, lambda: [prediction_chart(desk.scene, run, first, predicted)]
-            )
+            charts("pushes", _curve, analysis, use, first, predicted)
         elif row == typical:
             text.note("These are typical values. Change one to see how it pushes the prediction.")
         else:
             height = 70 + 24 * min(max(len(names), 3), 10)
-            charts("pushes", settings, lambda: [push_chart(model, frame)], height)
-    equation(desk, model)
+            charts("pushes", push_chart, model, frame, height=height)
+    equation(analysis, model)
 
 
-def predict_file(desk: Desk, use: InUse) -> None:
-    visitor, model = desk.visitor, use.model
+def _curve(analysis: Analysis, use: InUse, value: float, predicted: "pd.Series[Any]") -> Chart:
+    assert use.run
+    scene = drawing.scene(analysis, use.run.dataset)
+    return prediction_chart(scene, replace(use.run, model=use.model), value, predicted)
 
-    def take(content: bytes, name: str, options: dict[str, Any] | None = None) -> None:
-        visitor.new_rows = read_table(content, name=name, **options or {}), content, options or {}
+
+def predict_file(analysis: Analysis, use: InUse) -> None:
+    visitor, model = session(), use.model
+
+    def take(upload: Upload, options: dict[str, Any] | None = None) -> None:
+        visitor.new_rows = upload.read(options or {}), upload, options or {}
 
     uploader("Upload new rows, with the same column names", "new-rows", take)
     if visitor.new_rows is None:
         text.note(PRIVACY)
         return
-    table, content, options = visitor.new_rows
-    questions(table, options, lambda options: take(content, table.name, options), "new-answer")
-    frame, scored = visitor.remember(
-        "predictions",
-        (model, table),
-        lambda: (with_predictions(model, table), score_new_rows(model, table)),
-    )
+    table, upload, options = visitor.new_rows
+    questions(table, options, lambda options: take(upload, options), "new-answer")
+    frame = analysis.recall(with_predictions, model, table)
+    scored = analysis.recall(score_new_rows, model, table)
     flagged = int((frame.iloc[:, -1] != "").sum())
     text.headline(
         f"Predicted {count(len(frame), 'row')} of {table.name}.",
@@ -222,9 +215,9 @@ def _preview(model: Model, table: Table, frame: pd.DataFrame) -> None:
     )
 
 
-def load_saved(desk: Desk) -> None:
-    def take(content: bytes, _: str) -> None:
-        desk.visitor.loaded = load_model(content)
+def load_saved() -> None:
+    def take(upload: Upload) -> None:
+        session().choose(model_file=load_model(upload.content).to_json())
 
     with st.popover("Open a saved model", icon=":material/folder_open:"):
         uploader("A model file saved from Fitsheet (.json)", "model", take)

@@ -5,11 +5,12 @@ from typing import Any
 
 import streamlit as st
 
+from fitsheet.analysis import Analysis
 from fitsheet.examples import EXAMPLES
 from fitsheet.notes import Answer
 from fitsheet.tables import ENCODINGS, SEPARATORS, Table
 from fitsheet.ui import controls, text
-from fitsheet.ui.desk import Desk
+from fitsheet.ui.session import session
 from fitsheet.words import count
 
 Options = dict[str, Any]
@@ -19,8 +20,6 @@ MOST_QUESTIONS = 3  # at a time
 
 
 def answered(options: Options, answer: Answer) -> Options:
-    if answer.option == "sheet":  # another sheet is another table
-        return {"sheet": answer.value}
     if answer.column is None:
         return options | {answer.option: answer.value}
     earlier = options.get(answer.option)
@@ -46,8 +45,8 @@ def questions(
                     )
 
 
-def summary(desk: Desk) -> None:
-    table, visitor = desk.table, desk.visitor
+def summary(analysis: Analysis) -> None:
+    table, visitor = analysis.table, session()
     size = f"{count(len(table.frame), 'row')} and {count(len(table.columns), 'column')}"
     if visitor.example:
         text.note(f"{size}. {EXAMPLES[visitor.example].credit}")
@@ -58,24 +57,18 @@ def summary(desk: Desk) -> None:
         else "nothing needed changing"
     )
     text.sentence(f"Read {size} from {table.name}: {guesses}.")
-    questions(table, visitor.options, visitor.read_again, "answer")
+    questions(table, analysis.plan.reading, visitor.read_again, "answer")
 
 
-def receipt(desk: Desk) -> None:
-    visitor, reading = desk.visitor, desk.table.reading
-    text.bullets(desk.table.notes or ["Every row and column was read as it stands."])
-    if visitor.example or reading is None:
+def receipt(analysis: Analysis) -> None:
+    visitor, reading = session(), analysis.table.reading
+    text.bullets(analysis.table.notes or ["Every row and column was read as it stands."])
+    if analysis.upload is None or reading is None:
         return
-    options = visitor.options
+    options: Options = analysis.plan.reading
 
     def overrule(option: str) -> Callable[[Any], None]:
-        def read(value: Any) -> None:
-            # Choices made by column name may not survive a change to the table's layout.
-            by_column = option in ("decimal", "date_order", "keep_rows")
-            kept = {k: v for k, v in options.items() if by_column or not isinstance(v, Mapping)}
-            visitor.read_again(answered(kept, Answer("", option, value)))
-
-        return read
+        return lambda value: visitor.read_again(options | {option: value})
 
     def whole_file(option: str) -> Any:
         return None if isinstance(options.get(option), Mapping) else options.get(option)

@@ -7,10 +7,12 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
+from fitsheet.analysis import Analysis
+from fitsheet.analysis.upload import Upload
 from fitsheet.examples import EXAMPLES
 from fitsheet.limits import limits
-from fitsheet.ui import controls, text
-from fitsheet.ui.desk import Desk
+from fitsheet.ui import controls, guard, text
+from fitsheet.ui.session import session
 
 PRIVACY = (
     "Your file goes only to the computer that runs Fitsheet (your own, if you started it yourself), "
@@ -19,12 +21,12 @@ PRIVACY = (
 )
 
 
-def uploader(label: str, key: str, take: Callable[[bytes, str], object]) -> None:
+def uploader(label: str, key: str, take: Callable[[Upload], object]) -> None:
     """Hands the file over once, and stands empty again for the next."""
     turn = st.session_state.setdefault(f"{key}-turn", 0)
 
     def received() -> None:
-        if isinstance(upload := st.session_state[f"{key}-{turn}"], UploadedFile):
+        if isinstance(upload := st.session_state.get(f"{key}-{turn}"), UploadedFile):
             st.session_state[f"{key}-turn"] += 1
             # Streamlit would keep every upload until the session ends. Its chat input frees them so.
             context = get_script_run_ctx()
@@ -32,16 +34,16 @@ def uploader(label: str, key: str, take: Callable[[bytes, str], object]) -> None
                 files := context.uploaded_file_mgr, MemoryUploadedFileManager
             ):
                 files.remove_file(context.session_id, upload.file_id)
-            take(upload.getvalue(), upload.name)
+            take(Upload(upload.name, upload.getvalue()))
 
     most = limits().file_megabytes
     st.file_uploader(
-        label, key=f"{key}-{turn}", on_change=controls.guarded(received), max_upload_size=most
+        label, key=f"{key}-{turn}", on_change=guard.guarded(received), max_upload_size=most
     )
 
 
-def choose_table(desk: Desk) -> None:
-    visitor = desk.visitor
+def choose_table(analysis: Analysis) -> None:
+    visitor = session()
     upload, other = st.columns([3, 2])
     with upload:
         uploader(
@@ -63,16 +65,18 @@ def choose_table(desk: Desk) -> None:
         other,
         # A new table makes a new popover, which starts closed.
         st.popover(
-            "Or paste cells", icon=":material/content_paste:", key=f"paste-{visitor.version}"
+            "Or paste cells", icon=":material/content_paste:", key=f"paste-{visitor.tables}"
         ),
-        st.form("paste", True, border=False),
+        st.form(f"paste-form-{visitor.tables}", border=False),
     ):
         st.text_area(
             "Copy the cells in your spreadsheet, with their headings, and paste them here",
-            key="pasted",
+            key=(pasted := f"pasted-{visitor.tables}"),
             height=160,
         )
-        paste = controls.guarded(
-            lambda: visitor.open_upload(st.session_state["pasted"].encode(), "Pasted cells")
+        paste = guard.guarded(
+            lambda: visitor.open_upload(Upload("Pasted cells", st.session_state[pasted].encode())),
+            beside="paste",
         )
+        guard.show_trouble("paste")
         st.form_submit_button("Use these cells", on_click=paste, type="primary")

@@ -8,14 +8,15 @@ import pandas as pd
 import streamlit as st
 
 from fitsheet.advise.inputs import Advice
+from fitsheet.analysis import Analysis
 from fitsheet.data.inputs import Labels, table_values
 from fitsheet.errors import UserError
 from fitsheet.model.new_rows import show_value
 from fitsheet.notes import Answer
 from fitsheet.tables import Table
-from fitsheet.ui import controls, text
-from fitsheet.ui.desk import Desk
+from fitsheet.ui import controls, guard, text
 from fitsheet.ui.panels.receipt import answered
+from fitsheet.ui.session import session
 from fitsheet.words import count, quoted
 
 PREVIEW_CELLS, BINS = 20_000, 12
@@ -46,9 +47,9 @@ def show_frame(
     )
 
 
-def preview(desk: Desk) -> None:
-    table, visitor = desk.table, desk.visitor
-    frame = visitor.remember("preview", (), lambda: preview_frame(table.frame))
+def preview(analysis: Analysis) -> None:
+    table, visitor = analysis.table, session()
+    frame = analysis.recall(preview_frame, table.frame)
     percents = [name for name, column in table.columns.items() if column.percent]
     show_frame(frame, percents, "The table's first rows")
     if len(frame) < len(table.frame):
@@ -63,7 +64,7 @@ def preview(desk: Desk) -> None:
                 )
         visitor.choose(leave_out=tuple(dict.fromkeys(map(int, typed))))
 
-    rows = [str(row) for row in desk.choices.leave_out]
+    rows = [str(row) for row in analysis.plan.leave_out]
     st.multiselect(
         "Leave out mistyped rows",
         rows,
@@ -71,8 +72,9 @@ def preview(desk: Desk) -> None:
         accept_new_options=True,
         placeholder="Type a row number and press Enter",
         width=420,
-        **controls.bound("leave_out", rows, leave_out),
+        **controls.bound("leave_out", rows, leave_out, "leave_out"),
     )
+    guard.show_trouble("leave_out")
 
 
 def _profile(table: Table, name: str) -> dict[str, object]:
@@ -92,6 +94,10 @@ def _profile(table: Table, name: str) -> dict[str, object]:
     return {"Kind": column.kind, "Blanks": blanks, "Range": span, "Shape": shape.tolist()}
 
 
+def _profiles(table: Table) -> list[dict[str, object]]:
+    return [_profile(table, name) for name in table.columns]
+
+
 def _link(advice: Advice | None) -> float | None:
     """A figure for names or free text would only mislead."""
     return advice.strength if advice and (advice.suggested or advice.last_resort) else None
@@ -103,41 +109,40 @@ def _remark(name: str, advice: Advice) -> str:
     return f"{quoted(name)} is not suggested: {advice.reason}." if advice.reason else ""
 
 
-def columns(desk: Desk) -> None:
-    table, visitor, names = desk.table, desk.visitor, list(desk.table.columns)
+def columns(analysis: Analysis) -> None:
+    table, visitor, names = analysis.table, session(), list(analysis.table.columns)
     try:
-        advice, inputs = desk.rows.advice, desk.inputs
+        advice, inputs = analysis.advice, analysis.inputs
     except UserError:  # said above; a column's kind may be the very thing to change
-        advice, inputs = {n: Advice(False, 0) for n in names if n != desk.choices.target}, ()
-    frame = pd.DataFrame(
-        visitor.remember("profiles", (), lambda: [_profile(table, n) for n in names])
-    )
+        advice, inputs = {n: Advice(False, 0) for n in names if n != analysis.target}, ()
+    frame = pd.DataFrame(analysis.recall(_profiles, table))
     frame.insert(0, "Column", names)
     frame.insert(0, "Use", [name in inputs for name in names])
     frame["Link"] = [_link(advice.get(name)) for name in names]
     key = f"columns-{st.session_state.setdefault('columns-turn', 0)}"
 
     def edited() -> None:
-        st.session_state["columns-turn"] += 1  # a fresh editor shows the choices, and not its edits
+        st.session_state["columns-turn"] += 1  # a fresh editor shows the plan, and not its edits
         for row, change in st.session_state[key]["edited_rows"].items():
             name = names[int(row)]
-            if "Use" in change and name != desk.choices.target:
-                visitor.choose(inputs=(*(i for i in inputs if i != name), *[name] * change["Use"]))
+            if "Use" in change and name != analysis.target:
+                others = (i for i in visitor.analysis.inputs if i != name)
+                visitor.choose_inputs((*others, *[name] * change["Use"]))
             if change.get("Kind"):
                 visitor.read_again(
-                    answered(visitor.options, Answer("", "kinds", change["Kind"], name))
+                    answered(analysis.plan.reading, Answer("", "kinds", change["Kind"], name))
                 )
 
     config = st.column_config
     st.data_editor(
         frame,
         key=key,
-        on_change=controls.guarded(edited),
+        on_change=guard.guarded(edited),
         hide_index=True,
         disabled=[
             str(name)
             for name in frame
-            if name != "Use" and (name != "Kind" or bool(visitor.example))
+            if name != "Use" and (name != "Kind" or analysis.upload is None)
         ],
         placeholder="",
         column_config={
@@ -152,5 +157,7 @@ def columns(desk: Desk) -> None:
     text.bullets(_remark(name, entry) for name, entry in advice.items())
     with controls.toolbar():
         text.note("“Goes with target” runs from 0, no link, to 1, the column alone fixes it.")
-        if desk.choices.inputs is not None:
-            controls.choice_button("Use the suggested columns", "suggested", inputs=None)
+        if analysis.plan.inputs is not None or analysis.plan.added or analysis.plan.removed:
+            controls.choice_button(
+                "Use the suggested columns", "suggested", inputs=None, added=(), removed=()
+            )

@@ -1,0 +1,6 @@
+"""A table and a plan give every answer, each worked out once for what it depends on."""
+
+from fitsheet.analysis.analysis import Analysis, best_fit
+from fitsheet.analysis.memory import remembered
+
+__all__ = ["Analysis", "best_fit", "remembered"]

@@ -1,0 +1,168 @@
+"""`Analysis` and `best_fit`. Each answer is a remembered function in a file beside this one."""
+
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from copy import copy
+from typing import Any, TypeVar, TypeVarTuple
+
+import pandas as pd
+
+from fitsheet.advise.inputs import Advice
+from fitsheet.analysis import preparation
+from fitsheet.analysis.in_use import in_use
+from fitsheet.analysis.lapses import applying
+from fitsheet.analysis.memory import Memory, noting
+from fitsheet.analysis.recommendation import recommendation
+from fitsheet.analysis.upload import Upload
+from fitsheet.data.dataset import Dataset
+from fitsheet.data.inputs import Input, table_values
+from fitsheet.errors import UserError
+from fitsheet.evaluate.cross_validation import Progress, no_progress
+from fitsheet.model.model import Model
+from fitsheet.model.spec import Spec, Split
+from fitsheet.notes import Note
+from fitsheet.plan import Plan
+from fitsheet.tables import Table, as_table
+from fitsheet.words import listed
+
+Result = TypeVar("Result")
+Given = TypeVarTuple("Given")
+# Called with what is being done. It may raise, at once or from the progress call, to stop the work.
+Watcher = Callable[[str], AbstractContextManager[Progress]]
+
+
+def unwatched(doing: str) -> AbstractContextManager[Progress]:
+    return nullcontext(no_progress)
+
+
+class Analysis:
+    def __init__(
+        self, table: Table, plan: Plan, upload: Upload | None = None, working: Watcher = unwatched
+    ) -> None:
+        self.table, self.upload, self.working = table, upload, working
+        self._memory = Memory()
+        self._follow(plan)
+
+    def _follow(self, plan: Plan) -> None:
+        self.decided = plan
+        self._plan, self.lapsed = applying(plan, self.table)
+
+    @property
+    def plan(self) -> Plan:
+        """As much of what was decided as applies to this table. `lapsed` names the rest."""
+        return noting(self._plan)
+
+    def following(self, plan: Plan) -> "Analysis":
+        """Another plan on the same table. Answers that it does not touch are shared."""
+        other = copy(self)
+        other._follow(plan)
+        return other
+
+    def but(self, **changes: Any) -> "Analysis":
+        return self.following(self.decided.but(**changes))
+
+    def recall(
+        self,
+        work: Callable[[*Given], Result],
+        *arguments: *Given,
+        keep: int = 1,
+        shelf: Hashable = None,
+    ) -> Result:
+        """`work(*arguments)`, remembered. It may depend on nothing else, so it is no closure."""
+        given = tuple(None if item is self else item for item in arguments)
+        place = shelf or (work.__module__, work.__qualname__)
+        return self._memory.recall(
+            place, self._plan, (work, *given), lambda: work(*arguments), keep
+        )
+
+    # What every answer starts from.
+
+    @property
+    def target(self) -> str:
+        return preparation.target_name(self)
+
+    @property
+    def split(self) -> Split:
+        return preparation.split(self)
+
+    @property
+    def rows(self) -> Dataset:
+        """The target and the split, with no inputs yet."""
+        return preparation.rows(self)
+
+    @property
+    def advice(self) -> dict[str, Advice]:
+        return preparation.advice(self)
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        return preparation.inputs(self)
+
+    @property
+    def dataset(self) -> Dataset:
+        return preparation.dataset(self)
+
+    @property
+    def spec(self) -> Spec:
+        """The straight fit with no penalty."""
+        return preparation.spec(self)
+
+    # The public answers.
+
+    @property
+    def verdict(self) -> str:
+        found = recommendation(self).verdict
+        return f"{found.headline} {found.detail}".strip()
+
+    @property
+    def error(self) -> float:
+        return recommendation(self).error
+
+    @property
+    def beats_guessing(self) -> bool:
+        return recommendation(self).beats_guessing
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        lapsed = (
+            [Note(f"No longer applies: {listed(self.lapsed, 9)}.", "warning")]
+            if self.lapsed
+            else []
+        )
+        unused = self.dataset.why_unused() if self.plan.inputs is None else []
+        return (*lapsed, *recommendation(self).run.notes, *unused)
+
+    @property
+    def model(self) -> Model:
+        return in_use(self).model
+
+    def rerun(self, table: Table | pd.DataFrame) -> "Analysis":
+        """The same decisions on new rows. What was automatic is worked out again."""
+        table = as_table(table)
+        table_values(table, self.target)
+        return _worked_out(Analysis(table, self.decided.for_new_rows().but(target=self.target)))
+
+
+def best_fit(
+    table: Table | pd.DataFrame,
+    target: str,
+    inputs: Iterable[Input] | None = None,
+    seed: int = 0,
+    **split: Any,
+) -> Analysis:
+    """What the pages recommend. Further keywords are those of `train`, and overrule a choice."""
+    table, spec, given = as_table(table), Spec(target, inputs), Split(seed=seed, **split)  # type: ignore[arg-type]
+    table_values(table, target, *spec.inputs or ())
+    decided = {name: getattr(given, name) for name in (*split, "seed")}
+    at_random = bool({"latest", "groups"} & set(split)) or isinstance(given.holdout, tuple)
+    plan = Plan.of(decided | {"target": target, "inputs": spec.inputs, "at_random": at_random})
+    analysis = Analysis(table, plan)
+    if analysis.lapsed:
+        raise UserError(f"The table does not allow {listed(analysis.lapsed)}. Check the names.")
+    return _worked_out(analysis)
+
+
+def _worked_out(analysis: Analysis) -> Analysis:
+    """So that what is wrong is raised by the call, and not by a later look."""
+    recommendation(analysis)
+    return analysis

@@ -1,0 +1,38 @@
+"""The model that predicts and is exported: an opened file, one that was chosen, or the best fit."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from fitsheet.analysis import fits
+from fitsheet.analysis.memory import remembered
+from fitsheet.analysis.recommendation import recommendation
+from fitsheet.model.file import load_model
+from fitsheet.model.model import Model
+from fitsheet.teach.training import Run
+
+if TYPE_CHECKING:
+    from fitsheet.analysis.analysis import Analysis
+
+
+@dataclass(frozen=True, eq=False)
+class InUse:
+    model: Model  # fitted on every row, but a kept descent as it stands
+    run: Run | None  # the same choices, scored on held-out rows; None for a model file
+
+
+@remembered()
+def in_use(analysis: Analysis) -> InUse:
+    if (text := analysis.plan.model_file) is not None:
+        return InUse(load_model(text), None)
+    run, model = _fitted(analysis)
+    spec = replace(model.spec, threshold=analysis.plan.threshold)
+    return InUse(replace(model, spec=spec), fits.deciding(analysis, run))
+
+
+@remembered()
+def _fitted(analysis: Analysis) -> tuple[Run, Model]:
+    setup = analysis.plan.in_use
+    run = fits.setup_run(analysis, setup) if setup else recommendation(analysis).run
+    return run, run.model if run.recording or not len(run.dataset.holdout) else run.refit()

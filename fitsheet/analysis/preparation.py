@@ -1,0 +1,117 @@
+"""From the plan to a dataset: each choice as decided, or else as advised for these rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from fitsheet.advise import defaults
+from fitsheet.advise.inputs import Advice, suggested_inputs
+from fitsheet.analysis.memory import remembered
+from fitsheet.data.dataset import Dataset, choose_inputs, split_rows
+from fitsheet.data.inputs import Input, sources
+from fitsheet.model.spec import Spec, Split
+
+if TYPE_CHECKING:
+    from fitsheet.analysis.analysis import Analysis
+
+
+def target_name(analysis: Analysis) -> str:
+    if (decided := analysis.plan.target) is not None:
+        return decided
+    table = analysis.table
+    return analysis.recall(defaults.first_target, table) or list(table.columns)[-1]
+
+
+def predicts_classes(analysis: Analysis) -> bool:
+    """Known without a split, which may fail."""
+    plan, name = analysis.plan, analysis.target
+    if analysis.table.columns[name].kind == "category" or plan.above is not None:
+        return True
+    if plan.task != "auto":
+        return plan.task == "class"
+    return bool(analysis.recall(defaults.class_count, analysis.table, name))
+
+
+def split(analysis: Analysis) -> Split:
+    plan, advised = analysis.plan, analysis.recall(defaults.first_split, analysis.table)
+    latest, groups = plan.latest, plan.groups
+    if latest is None and groups is None and not plan.at_random:
+        latest, groups = advised.latest, advised.groups
+    return Split(
+        advised.holdout if plan.holdout is None else plan.holdout,
+        plan.seed,
+        latest,
+        None if groups == analysis.target else groups,
+        plan.leave_out,
+        plan.drop_copies,
+        plan.train_rows,
+    )
+
+
+def target_spec(analysis: Analysis) -> Spec:
+    plan = analysis.plan
+    return Spec(
+        analysis.target,
+        task=plan.task,
+        positive=plan.positive,
+        log_target=plan.log_target,
+        above=plan.above,
+    )
+
+
+@remembered()
+def rows(analysis: Analysis) -> Dataset:
+    return split_rows(analysis.table, target_spec(analysis), analysis.split)
+
+
+@remembered()
+def advice(analysis: Analysis) -> dict[str, Advice]:
+    return analysis.rows.advice
+
+
+@remembered()
+def inputs(analysis: Analysis) -> tuple[Input, ...]:
+    plan = analysis.plan
+    if (chosen := plan.inputs) is None:
+        unwanted = {*plan.removed, *plan.added}
+        suggested = suggested_inputs(analysis.advice)
+        chosen = (*(item for item in suggested if item not in unwanted), *plan.added)
+    return tuple(item for item in chosen if analysis.target not in sources(item))
+
+
+def input_changes(analysis: Analysis, wanted: Sequence[Input]) -> dict[str, tuple[Input, ...]]:
+    """The changes to the plan that give these inputs. Untouched columns stay automatic."""
+    plan = analysis.decided
+    if analysis.plan.inputs is not None:
+        return {"inputs": tuple(wanted)}
+    before = analysis.inputs
+    gone = [item for item in before if item not in wanted]
+    new = [item for item in wanted if item not in before]
+    return {
+        "added": (*(item for item in plan.added if item not in (*gone, *new)), *new),
+        "removed": (*(item for item in plan.removed if item not in (*gone, *new)), *gone),
+    }
+
+
+@remembered()
+def dataset(analysis: Analysis) -> Dataset:
+    wanted = Spec(analysis.target, analysis.inputs, missing=analysis.plan.missing)
+    return choose_inputs(analysis.rows, wanted)
+
+
+@remembered()
+def spec(analysis: Analysis) -> Spec:
+    plan = analysis.plan
+    multiplies = plan.interactions
+    return replace(
+        target_spec(analysis),
+        inputs=analysis.inputs,
+        scaling=plan.scaling,
+        missing=plan.missing,
+        baselines=plan.baselines,
+        interactions=defaults.multiplies_inputs(analysis.dataset)
+        if multiplies is None
+        else multiplies,
+    )

@@ -1,0 +1,28 @@
+"""A file as it was sent, kept so that it can be read another way."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from fitsheet.errors import UserError
+from fitsheet.tables import Table, read_table
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes = field(repr=False)
+
+    def read(self, options: Mapping[str, Any]) -> Table:
+        """Options for columns that this reading does not have are passed over."""
+        by_column = {key: value for key, value in options.items() if isinstance(value, Mapping)}
+        try:
+            return read_table(self.content, name=self.name, **options)
+        except UserError:
+            if not by_column:
+                raise
+        plain = {key: value for key, value in options.items() if key not in by_column}
+        names = self.read(plain).columns
+        for key, given in by_column.items():
+            plain[key] = {name: value for name, value in given.items() if name in names} or None
+        return read_table(self.content, name=self.name, **plain)

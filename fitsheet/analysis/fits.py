@@ -124,7 +124,7 @@ def setup_of(run: Run) -> Setup:
 def spec_of(analysis: Analysis, setup: Setup) -> Spec:
     settings = {name: value for name, value in setup if name != "descent"}
     settings["log_target"] = setup.log_target and not analysis.rows.target.classes
-    solver = setup.descent and Descent(**vars(setup.descent))
+    solver = Descent(**vars(setup.descent)) if setup.descent else None
     return replace(
         target_spec(analysis), **settings, solver=solver, baselines=analysis.plan.baselines
     )

@@ -133,9 +133,7 @@ def _split_settings(analysis: Analysis) -> None:
         "Share of rows held out",
         "holdout",
         SHARES,
-        split.holdout
-        if isinstance(split.holdout, float | int)
-        else len(analysis.rows.holdout) / len(analysis.table.frame),
+        split.holdout,
         setter("holdout"),
         percent,
         help="Held-out rows are kept from training, so that they give an honest test.",

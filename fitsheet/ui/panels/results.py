@@ -89,7 +89,7 @@ def misses(analysis: Analysis, run: Run) -> None:
             "mistyped",
             options,
             None,
-            lambda row: row is None or session().choose(leave_out=(*left_out, row)),
+            lambda row: session().choose(leave_out=(*left_out, row)),
             width=220,
         )
         if left_out:

@@ -18,7 +18,6 @@ from benchmarks.reading import as_csv
 from benchmarks.training import made_up
 from fitsheet import Spec, train
 from fitsheet.limits import PRESETS
-from fitsheet.present.sentences.units import error_text
 
 VISITORS, ROWS = 30, 5_000
 THINKING = 4.0  # seconds between a visitor's actions, at most
@@ -48,7 +47,7 @@ def pupil(url: str, thinking: float, number: int) -> list[float]:
     frame[target] = frame.pop("y") * (number + 10)
     frame = frame.round(4)
     run = train(frame, Spec(target))
-    expected = f"“{target}” by {error_text(run.scores['rmse']['holdout'], run.model.target)} on"
+    expected = f"“{target}” by {run.model.outcome.error_text(run.scores['rmse']['holdout'])} on"
     with closing(Visitor(url)) as visitor:
 
         def act(action: Callable[[], None]) -> None:

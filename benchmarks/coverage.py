@@ -81,7 +81,7 @@ def coverage(fits: Iterator[tuple[Model, pd.DataFrame]]) -> tuple[float, Floats]
     inside, fifths = [], []
     for model, new in fits:
         found = model.predict(new)
-        inside.append(new[model.spec.target].between(found["low"], found["high"]).to_numpy())
+        inside.append(new[model.target.name].between(found["low"], found["high"]).to_numpy())
         fifths.append(found["prediction"].to_numpy().argsort().argsort() * 5 // len(new))
     hits, fifth = np.concatenate(inside), np.concatenate(fifths)
     return float(hits.mean()), np.bincount(fifth, hits) / np.bincount(fifth)

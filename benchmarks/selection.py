@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import polynomial
 from fitsheet import Spec, Study, compare
-from fitsheet.data.inputs import Numbers
+from fitsheet.data.values import Numbers
 from fitsheet.model.fit import fit_exact
 from mlcore.types import Floats
 

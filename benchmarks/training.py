@@ -16,7 +16,7 @@ from benchmarks import peers
 from benchmarks.timing import Job, Row, timed
 from fitsheet import Descent, Spec, compare, train
 from fitsheet.data.dataset import Dataset
-from fitsheet.evaluate.cross_validation import make_folds
+from fitsheet.evaluate.folds import make_folds
 from mlcore.types import Floats
 
 # Rows, numeric columns, and columns of twelve categories.

@@ -2,10 +2,10 @@
 
 from fitsheet.analysis import Analysis, best_fit
 from fitsheet.data.inputs import Derived
+from fitsheet.data.spec import Spec
 from fitsheet.errors import UserError
-from fitsheet.model.file import load_model
+from fitsheet.model.file.load import load_model
 from fitsheet.model.model import Model
-from fitsheet.model.spec import Spec
 from fitsheet.tables import Table, read_table
 from fitsheet.teach.comparing import Study, compare
 from fitsheet.teach.training import Run, train

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlcore.types import Floats
 
-Term = tuple[int, ...]
+Powers = tuple[int, ...]
 
 
 def count_terms(inputs: int, degree: int, interactions: bool, two_valued: int = 0) -> int:
@@ -25,13 +25,13 @@ def count_terms(inputs: int, degree: int, interactions: bool, two_valued: int = 
 
 def higher_terms(
     inputs: int, degree: int, interactions: bool, two_valued: Collection[int] = ()
-) -> list[Term]:
+) -> list[Powers]:
     """Terms of degree 2 and up, lowest first, so that a lower degree is a leading part of a higher.
 
     The square of a two-valued input is only a rescaled copy of it, so those get no powers.
     """
-    terms: list[Term] = []
-    layer: list[Term] = [(index,) for index in range(inputs)]
+    terms: list[Powers] = []
+    layer: list[Powers] = [(index,) for index in range(inputs)]
     for _ in range(degree - 1):
         layer = [
             (*term, index)
@@ -43,21 +43,21 @@ def higher_terms(
     return terms
 
 
-def multiply_out(inputs: Floats, terms: Sequence[Term], out: Floats) -> None:
+def multiply_out(inputs: Floats, terms: Sequence[Powers], out: Floats) -> None:
     """Fill a column of `out` for each term: an earlier term times one more input."""
-    known: dict[Term, Floats] = {(index,): inputs[:, index] for index in range(inputs.shape[1])}
+    known: dict[Powers, Floats] = {(index,): inputs[:, index] for index in range(inputs.shape[1])}
     for position, term in enumerate(terms):
         known[term] = np.multiply(known[term[:-1]], inputs[:, term[-1]], out=out[:, position])
 
 
-def expand(terms: Sequence[Term], centre: Floats, scale: Floats) -> list[dict[Term, float]]:
+def expand(terms: Sequence[Powers], centre: Floats, scale: Floats) -> list[dict[Powers, float]]:
     """Each product of (x − centre)/scale, as coefficients on plain products of x."""
-    known: dict[Term, dict[Term, float]] = {
+    known: dict[Powers, dict[Powers, float]] = {
         (index,): {(): -centre[index] / scale[index], (index,): 1 / scale[index]}
         for index in range(len(centre))
     }
     for term in terms:
-        product: dict[Term, float] = defaultdict(float)
+        product: dict[Powers, float] = defaultdict(float)
         for earlier, coefficient in known[term[:-1]].items():
             for last, factor in known[term[-1:]].items():
                 product[earlier + last] += coefficient * factor

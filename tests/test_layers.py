@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-RANKS = {"tables": 1, "examples": 2, "present": 3, "analysis": 4, "export": 5, "ui": 6}
+LAYERS = "tables examples data model evaluate advise teach forecast present analysis export ui"
+RANKS = {layer: rank for rank, layer in enumerate(LAYERS.split(), 1)}
 
 
 def imports(path):

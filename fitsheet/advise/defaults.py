@@ -1,25 +1,19 @@
 """The choices that the pages start from, made well for someone who would not know to ask."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fitsheet.advise.inputs import MOSTLY_DIFFERENT, is_id_name, names_a_group
-from fitsheet.data.dataset import Dataset
-from fitsheet.data.inputs import Numbers, is_ticks, table_values
-from fitsheet.errors import UserError
-from fitsheet.evaluate.cross_validation import FEW_ROWS
+from fitsheet.advise.inputs import MOSTLY_DIFFERENT
+from fitsheet.data.identifiers import is_id_name, names_a_group
+from fitsheet.data.inputs import table_values
+from fitsheet.data.split import Split
+from fitsheet.data.values import Numbers, is_ticks
+from fitsheet.evaluate.folds import FEW_ROWS
 from fitsheet.limits import limits
-from fitsheet.model.design import limit_passed, outline
-from fitsheet.model.spec import Spec, Split
 from fitsheet.tables import Table
-from fitsheet.teach.comparing import compare_on
-from fitsheet.teach.training import Run
 
-ROWS_PER_TERM = 10  # with fewer, cross-validation is asked whether a penalty helps
-MOST_INPUTS_TO_MULTIPLY = 4  # beyond this, products between inputs outnumber what rows can support
 SKEWED = 1.0
 FEWEST_GROUPS = 15
 LARGEST_GROUP = 0.2  # of the rows: a larger one, perhaps the blanks, would decide the split
@@ -86,33 +80,6 @@ def first_split(table: Table) -> Split:
     latest = time_column(table)
     groups = None if latest else group_column(table)
     return Split(holdout=0.2 if len(table.frame) >= FEW_ROWS else 0, latest=latest, groups=groups)
-
-
-def multiplies_inputs(dataset: Dataset) -> bool:
-    numeric = sum(isinstance(values, Numbers) for values in dataset.values.values())
-    return numeric <= MOST_INPUTS_TO_MULTIPLY
-
-
-def highest_degree(dataset: Dataset, spec: Spec, most: int) -> int:
-    """The highest degree, up to `most`, that adds terms and stays within the limits."""
-    shape, outputs = outline(dataset.values, dataset.train, spec), dataset.target.family.outputs
-    terms = [shape.terms(degree, spec.interactions) for degree in range(1, most + 1)]
-    allowed = [size for size in terms if not limit_passed(size, len(dataset.train), outputs)]
-    return max(len(set(allowed)), 1)
-
-
-def first_penalty(run: Run) -> float:
-    """A cross-validated λ where the plain fit separates, is redundant or is short of rows."""
-    dataset, spec = run.dataset, run.model.spec
-    unsound = run.status != "converged" or run.redundant.any()
-    terms = len(run.model.theta) - 1
-    scarce = len(dataset.train) * (1 if not dataset.target.classes else 0.5)
-    if not unsound and (terms <= 2 or terms * ROWS_PER_TERM <= scarce):
-        return 0.0
-    try:
-        return compare_on(dataset, replace(spec, solver=None), [spec.degree]).best.lam
-    except UserError:  # too few rows to cross-validate
-        return 1.0 if unsound else 0.0
 
 
 def is_skewed(table: Table, name: str) -> bool:

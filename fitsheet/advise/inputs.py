@@ -1,7 +1,6 @@
 """Which columns make safe inputs, why the others do not, and how each goes with the target."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,42 +8,28 @@ import pandas as pd
 
 from fitsheet.advise.leaks import find_identity, find_nested, find_repeats
 from fitsheet.advise.seasons import find_seasons
-from fitsheet.data.inputs import (
-    OPERATIONS,
-    Derived,
-    Input,
-    Labels,
-    Numbers,
-    Values,
-    require_usable_size,
-    table_values,
-)
+from fitsheet.data.blanks import add_inputs
+from fitsheet.data.dataset import Dataset, split_rows
+from fitsheet.data.identifiers import is_id_name, names_a_group
+from fitsheet.data.inputs import OPERATIONS, Derived, Input, sources, table_values
+from fitsheet.data.spec import Spec
+from fitsheet.data.split import Split, thin
 from fitsheet.data.target import Target
+from fitsheet.data.values import Labels, Numbers, Values, distinct, require_usable_size
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
-from fitsheet.model.design import OTHER, Category, learn_category
+from fitsheet.model.known_inputs import OTHER, Category, learn_category
+from fitsheet.notes import Note
 from fitsheet.tables import Table
 from fitsheet.words import named, quoted
 from mlcore.metrics import auc
-from mlcore.types import Floats, Ints, Targets
+from mlcore.types import Floats, Ints
 
 SAMPLE_ROWS = 3_000
 MOSTLY_BLANK = 0.7
 MOSTLY_DIFFERENT = 0.5  # text with more distinct values per row than this is names or notes
 STRONG = 0.7  # a counter this well correlated with the target may be a dose or a day number
 TOO_GOOD = 0.98
-_ID_NAME = re.compile(
-    r"(^|[\s_.-])(id|uid|pid|no|nr|number|key|index|idx)\.?$|^id[\s_.-]"
-    r"|^(#|row|rownames|row_?id|serial|unnamed.*)$",
-    re.IGNORECASE,
-)
-# Narrower: "floor number", "body mass index" and "household" repeat too, but are amounts.
-_GROUP_NAME = re.compile(
-    r"(^|[\s_.-])(id|uid|pid)$|^id[\s_.-]"
-    r"|^(customer|client|patient|subject|participant)$"
-    r"|^(customer|client|patient|subject|participant|account|household)[\s_.-]*(no|nr|number|code|#)\.?$",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -58,18 +43,6 @@ class Advice:
     seasons: tuple[Derived, ...] = ()  # of a date: its month or weekday, suggested beside it
 
 
-def _spaced(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", name)
-
-
-def is_id_name(name: str) -> bool:
-    return bool(_ID_NAME.search(_spaced(name)))
-
-
-def names_a_group(name: str) -> bool:
-    return bool(_GROUP_NAME.search(_spaced(name)))
-
-
 def suggested_inputs(advice: Mapping[str, Advice]) -> tuple[Input, ...]:
     inputs: list[Input] = []
     for name, entry in advice.items():
@@ -77,13 +50,49 @@ def suggested_inputs(advice: Mapping[str, Advice]) -> tuple[Input, ...]:
     return tuple(inputs)
 
 
-def advise(
-    table: Table, target: Target, y: Targets, train: Ints, groups: str | None = None
-) -> dict[str, Advice]:
+def why_unused(advice: Mapping[str, Advice], inputs: Iterable[Input]) -> list[Note]:
+    """For each column that is advised against and is not among the inputs."""
+    used = sources(*inputs)
+    return [
+        Note(f"{quoted(name)} is not used: {entry.reason}.")
+        for name, entry in advice.items()
+        if entry.reason and name not in used
+    ]
+
+
+def too_good_inputs(dataset: Dataset, advice: Mapping[str, Advice]) -> list[str]:
+    """Inputs that alone all but fix the target."""
+    return [
+        name
+        for name, entry in advice.items()
+        if name in dataset.values and (entry.too_good or entry.strength > TOO_GOOD)
+    ]
+
+
+def prepare(table: Table, spec: Spec, split: Split) -> Dataset:
+    return choose_inputs(split_rows(table, spec, split), spec)
+
+
+def choose_inputs(rows: Dataset, spec: Spec) -> Dataset:
+    """The spec's inputs, or the suggested ones where it names none."""
+    if spec.inputs:
+        return add_inputs(rows, spec.inputs, spec.missing)
+    advice = advise(rows)
+    if spec.inputs is None and (inputs := suggested_inputs(advice)):
+        noted = replace(rows, notes=(*rows.notes, *why_unused(advice, ())))
+        return add_inputs(noted, inputs, spec.missing)
+    why = "".join(f" {note}" for note in why_unused(advice, ())[:3])
+    raise UserError(
+        f"There is no input to predict {quoted(spec.target)} from.{why} Choose at least one "
+        "other column whose values vary."
+    )
+
+
+def advise(dataset: Dataset) -> dict[str, Advice]:
     """Advice for every column but the target, from training rows alone."""
-    rows = train
-    if len(train) > SAMPLE_ROWS:
-        rows = np.sort(np.random.default_rng(0).choice(train, SAMPLE_ROWS, replace=False))
+    table, target, y, train = dataset.table, dataset.target, dataset.y, dataset.train
+    groups = dataset.split.groups
+    rows = thin(train, SAMPLE_ROWS)
     truth = np.eye(len(target.classes))[y[rows]] if target.classes else y[rows, None]
     advice, sample, categories = {}, {}, {}
     group = None if groups is None else pd.Series(pd.factorize(table.frame[groups])[0][train])
@@ -97,8 +106,8 @@ def advise(
             advice[name] = Advice(False, 0, "its numbers are too large or small to calculate with")
             continue
         sample[name] = values.take(rows)
-        if _distinct(sample[name]) < 2 and (distinct := _distinct(values.take(train))) < 2:
-            advice[name] = Advice(False, 0, "it never varies" if distinct else "it is empty")
+        if distinct(sample[name]) < 2 and (found := distinct(values.take(train))) < 2:
+            advice[name] = Advice(False, 0, "it never varies" if found else "it is empty")
         else:
             is_date = table.columns[name].kind == "date"
             advice[name] = _judge(name, sample[name], truth, target, len(table.frame), is_date)
@@ -142,7 +151,7 @@ def advise(
     for name in inputs:
         if table.columns[name].kind == "date":
             advice[name] = replace(advice[name], seasons=tuple(find_seasons(name, inputs, truth)))
-    return _within_limits(advice, categories, len(train), target.family.outputs)
+    return _within_limits(advice, categories, len(train), target.outputs)
 
 
 def _marks_groups(values: Values, group: "pd.Series[int]", rows: Ints) -> bool:
@@ -161,26 +170,26 @@ def _judge(
         truth[present],
         1 - len(present) / len(truth),
     )
-    m, distinct, link = len(present), _distinct(values), strength(values, truth)
+    m, different, link = len(present), distinct(values), strength(values, truth)
     reason, last_resort = "", True
     if isinstance(values, Labels):
-        if distinct > MOSTLY_DIFFERENT * m and (distinct > 10 or distinct == m):
+        if different > MOSTLY_DIFFERENT * m and (different > 10 or different == m):
             reason, last_resort = (
                 "it looks like an identifier or free text: most values differ",
                 False,
             )
-        elif link > 1 - 1e-9 and distinct == len(target.classes) and m >= 10:
+        elif link > 1 - 1e-9 and different == len(target.classes) and m >= 10:
             reason = f"it gives the answer away, being {quoted(target.name)} under other names"
             return Advice(False, link, reason, leaks=True, last_resort=True)
     elif not is_date and m and (values.array == np.round(values.array)).all():
         low, high = values.array.min(), values.array.max()
-        unique = distinct == m and m >= 8
+        unique = different == m and m >= 8
         # From 0 or 1, or from a number such as 5001 that is no year.
         first = low if low >= 1_000 and not 1_800 <= low <= 2_100 else 0
         counts = low >= 0 and high - first <= table_rows + 1
-        if is_id_name(name) and distinct > 0.3 * m:
+        if is_id_name(name) and different > 0.3 * m:
             reason = "it looks like an identifier"
-        elif names_a_group(name) and distinct > 2:
+        elif names_a_group(name) and different > 2:
             reason = "its numbers look like codes, not amounts; to use it, make it a category"
         elif unique and counts and (target.classes or link < STRONG):
             reason = "it looks like a row counter"
@@ -217,11 +226,6 @@ def strength(values: Values, truth: Floats) -> float:
     return float(np.sqrt(min(explained / total, 1)))
 
 
-def _distinct(values: Values) -> int:
-    found = values.codes if isinstance(values, Labels) else values.array
-    return len(pd.unique(found if values.blank is None else found[~values.blank]))
-
-
 def _within_limits(
     advice: dict[str, Advice], categories: dict[str, Category], rows: int, outputs: int
 ) -> dict[str, Advice]:
@@ -237,18 +241,3 @@ def _within_limits(
                 reason = "stronger columns already fill the limit on terms"
                 advice[name] = replace(advice[name], suggested=False, reason=reason)
     return advice
-
-
-def copy_marks(table: Table) -> Ints | None:
-    """A number for each row, equal for rows that repeat; None where repeats come by chance."""
-    frame = table.frame[[name for name in table.columns if not is_id_name(name)]]
-    # The chance that two rows agree in every column, were the columns unrelated. Related columns
-    # agree more often, hence the margin of a thousand.
-    chance = 1.0
-    for _, column in frame.iloc[:SAMPLE_ROWS].items():
-        shares = np.bincount(pd.factorize(column)[0] + 1) / len(column)
-        chance *= float(shares @ shares)
-    if frame.shape[1] < 3 or chance * len(frame) > 1e-3:
-        return None
-    marks: Ints = pd.util.hash_pandas_object(frame, index=False).to_numpy()
-    return marks

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from fitsheet.data.dataset import Dataset
+from fitsheet.data.values import Numbers
 from mlcore.types import Floats, Ints
 
 MOST_WILD, FEWEST_ROWS = 3, 12
@@ -27,3 +29,14 @@ def wild_values(values: Floats) -> Ints:
         return np.zeros(0, dtype=np.intp)
     sizes = np.nan_to_num(np.abs(values - np.median(sample)))
     return beyond_gap(sizes * (np.count_nonzero(sizes) >= FEWEST_ROWS), INPUT_GAP)
+
+
+def wild_inputs(dataset: Dataset) -> dict[str, Ints]:
+    """For each column of numbers that has any, the rows far from all the others."""
+    used = dataset.used
+    found = {
+        name: used[wild_values(values.array[used])]
+        for name, values in dataset.values.items()
+        if isinstance(name, str) and isinstance(values, Numbers)
+    }
+    return {name: rows for name, rows in found.items() if len(rows)}

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from fitsheet.data.inputs import Derived, Labels, Numbers, Values, input_values
+from fitsheet.data.inputs import Derived, input_values
+from fitsheet.data.values import Labels, Numbers, Values
 from mlcore.types import Floats, Ints
 
 # Over less than a cycle and a half, a season cannot be told from a trend.

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, TypeVarTuple
 
 import pandas as pd
 
-from fitsheet.advise.inputs import Advice
+from fitsheet.advise.inputs import Advice, why_unused
 from fitsheet.analysis import preparation
 from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.lapses import applying
@@ -16,12 +16,13 @@ from fitsheet.analysis.recommendation import recommendation
 from fitsheet.analysis.upload import Upload
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.inputs import Input, table_values
+from fitsheet.data.spec import Spec
+from fitsheet.data.split import Split
 from fitsheet.errors import UserError
-from fitsheet.evaluate.cross_validation import Progress, no_progress
 from fitsheet.model.model import Model
-from fitsheet.model.spec import Spec, Split
 from fitsheet.notes import Note
 from fitsheet.plan import Plan
+from fitsheet.progress import Progress, no_progress
 from fitsheet.tables import Table, as_table
 from fitsheet.words import listed
 
@@ -129,7 +130,7 @@ class Analysis:
             if self.lapsed
             else []
         )
-        unused = self.dataset.why_unused() if self.plan.inputs is None else []
+        unused = why_unused(self.advice, self.inputs) if self.plan.inputs is None else []
         return (*lapsed, *recommendation(self).run.notes, *unused)
 
     @property

@@ -3,7 +3,8 @@
 from fitsheet.analysis.analysis import Analysis
 from fitsheet.analysis.memory import remembered
 from fitsheet.data.dataset import Dataset
-from fitsheet.model.what_if import Probe, drawable_columns, drawn_axes
+from fitsheet.model.what_if import Probe
+from fitsheet.present.charts.axes import drawable_columns, drawn_axes
 from fitsheet.present.charts.scenes import Scene
 
 # `dataset` is that of the fit to be drawn: a model in use may have inputs of its own.

@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fitsheet.advise import defaults
+from fitsheet.advise.inputs import prepare
 from fitsheet.analysis.memory import remembered
 from fitsheet.analysis.preparation import target_spec
-from fitsheet.data.dataset import Dataset, prepare
-from fitsheet.evaluate.assessment import Assessment, Unseen, assess, out_of_fold, unseen_rows
-from fitsheet.model.spec import Spec
+from fitsheet.data.dataset import Dataset
+from fitsheet.data.spec import Spec
+from fitsheet.evaluate.assessment import Assessment, assess, unseen_rows
+from fitsheet.evaluate.cross_validation import Unseen, predict_unseen
+from fitsheet.evaluate.folds import make_folds
 from fitsheet.plan import MOST_DEGREE, Setup, Walk
+from fitsheet.teach import starting_points
 from fitsheet.teach.comparing import Study, compare_on
 from fitsheet.teach.descent import Recording, descent_fit
-from fitsheet.teach.training import Run, run_from_recording, train_on
+from fitsheet.teach.training import Run, learner, run_from_recording, train_on
 from mlcore.descent import Descent
 
 if TYPE_CHECKING:
@@ -28,7 +31,7 @@ RUNS_KEPT = 5
 
 @remembered()
 def top_degree(analysis: Analysis) -> int:
-    return defaults.highest_degree(analysis.dataset, analysis.spec, MOST_DEGREE)
+    return starting_points.highest_degree(analysis.dataset, analysis.spec, MOST_DEGREE)
 
 
 @remembered(RUNS_KEPT)
@@ -38,7 +41,7 @@ def exact(analysis: Analysis, degree: int, lam: float) -> Run:
 
 @remembered(2)
 def first_penalty(analysis: Analysis, degree: int) -> float:
-    return defaults.first_penalty(exact(analysis, degree, 0))
+    return starting_points.first_penalty(exact(analysis, degree, 0))
 
 
 @remembered(2)
@@ -83,7 +86,7 @@ def page_run(analysis: Analysis, first_degree: int, may_bend: bool = True) -> Ru
 def deciding(analysis: Analysis, run: Run) -> Run:
     """The same fit at the plan's threshold."""
     threshold = analysis.plan.threshold
-    if threshold == run.model.spec.threshold:
+    if threshold == run.model.threshold:
         return run
     return analysis.recall(Run.with_threshold, run, threshold, keep=2)
 
@@ -96,17 +99,13 @@ def assessment(analysis: Analysis, run: Run) -> Assessment:
 def unseen(analysis: Analysis, run: Run) -> Unseen:
     if len(run.dataset.holdout):
         return unseen_rows(run)
-    return cross_validated(analysis, run.dataset, fit_spec(run))
+    return cross_validated(analysis, run.dataset, run.spec)
 
 
 @remembered(RUNS_KEPT)
 def cross_validated(analysis: Analysis, dataset: Dataset, spec: Spec) -> Unseen:
     with analysis.working("Testing on unseen rows") as progress:
-        return out_of_fold(dataset, spec, progress)
-
-
-def fit_spec(run: Run) -> Spec:
-    return replace(run.model.spec, threshold=0.5)
+        return predict_unseen(dataset, learner(dataset, spec), make_folds(dataset), progress)
 
 
 @remembered()
@@ -116,7 +115,7 @@ def study(analysis: Analysis) -> Study:
 
 
 def setup_of(run: Run) -> Setup:
-    spec = run.model.spec
+    spec = run.spec
     values = {name: getattr(spec, name) for name in Setup.model_fields if name != "descent"}
     return Setup.of(values | {"descent": spec.solver and asdict(spec.solver)})
 

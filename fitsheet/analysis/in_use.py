@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from fitsheet.analysis import fits
 from fitsheet.analysis.memory import remembered
 from fitsheet.analysis.recommendation import recommendation
-from fitsheet.model.file import load_model
+from fitsheet.model.file.load import load_model
 from fitsheet.model.model import Model
 from fitsheet.teach.training import Run
 
@@ -27,8 +27,7 @@ def in_use(analysis: Analysis) -> InUse:
     if (text := analysis.plan.model_file) is not None:
         return InUse(load_model(text), None)
     run, model = _fitted(analysis)
-    spec = replace(model.spec, threshold=analysis.plan.threshold)
-    return InUse(replace(model, spec=spec), fits.deciding(analysis, run))
+    return InUse(model.deciding_at(analysis.plan.threshold), fits.deciding(analysis, run))
 
 
 @remembered()

@@ -7,11 +7,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fitsheet.advise import defaults
-from fitsheet.advise.inputs import Advice, suggested_inputs
+from fitsheet.advise.inputs import Advice, advise, choose_inputs, suggested_inputs
 from fitsheet.analysis.memory import remembered
-from fitsheet.data.dataset import Dataset, choose_inputs, split_rows
+from fitsheet.data.dataset import Dataset, split_rows
 from fitsheet.data.inputs import Input, sources
-from fitsheet.model.spec import Spec, Split
+from fitsheet.data.spec import Spec
+from fitsheet.data.split import Split
+from fitsheet.teach.starting_points import multiplies_inputs
 
 if TYPE_CHECKING:
     from fitsheet.analysis.analysis import Analysis
@@ -68,7 +70,7 @@ def rows(analysis: Analysis) -> Dataset:
 
 @remembered()
 def advice(analysis: Analysis) -> dict[str, Advice]:
-    return analysis.rows.advice
+    return advise(analysis.rows)
 
 
 @remembered()
@@ -111,7 +113,5 @@ def spec(analysis: Analysis) -> Spec:
         scaling=plan.scaling,
         missing=plan.missing,
         baselines=plan.baselines,
-        interactions=defaults.multiplies_inputs(analysis.dataset)
-        if multiplies is None
-        else multiplies,
+        interactions=multiplies_inputs(analysis.dataset) if multiplies is None else multiplies,
     )

@@ -1,71 +1,39 @@
-"""The column to predict: a number, possibly on a log scale, or one of a few classes."""
+"""The column to predict: a number, or one of a few classes."""
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from fitsheet.data.inputs import Labels, Numbers, Values
+from fitsheet.data.spec import Spec
+from fitsheet.data.values import Labels, Numbers, Values
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
-from fitsheet.model.spec import Spec
 from fitsheet.tables import Column, label_key, places_by_key
-from fitsheet.words import count, named, number, quoted
-from mlcore.families import Family, family_for
-from mlcore.types import Floats, Ints, Targets
-
-LARGEST_LOG = 230  # e^230 is 1e100, whose square is still a number
+from fitsheet.words import named, number, quoted
+from mlcore.types import Ints
 
 
 @dataclass(frozen=True)
 class Target:
+    """What is predicted. How it is modelled is an Outcome's business."""
+
     name: str
     column: Column
     classes: tuple[str, ...] = ()  # with two, the second is the positive one
-    log: bool = False
     above: float | None = None
+    positive: str | None = None  # the class whose chance is reported; None for the predicted one
 
-    @cached_property
-    def family(self) -> Family:
-        return family_for(len(self.classes))
+    @property
+    def outputs(self) -> int:
+        """How many scores a model gives each row."""
+        return len(self.classes) if len(self.classes) > 2 else 1
 
-    def to_scale(self, y: Targets) -> Targets:
-        """The truth on the scale that the model is fitted on."""
-        return np.log(y) if self.log else y
-
-    def to_units(self, scores: Floats) -> Floats:
-        return np.exp(np.minimum(scores, LARGEST_LOG)) if self.log else scores
-
-    def probabilities(self, scores: Floats) -> Floats:
-        """A column for each class."""
-        p = self.family.predict(scores)
-        return np.hstack([1 - p, p]) if len(self.classes) == 2 else p
-
-    def decide(self, scores: Floats, threshold: float) -> Ints:
-        if len(self.classes) == 2:
-            return (self.family.predict(scores)[:, 0] >= threshold).astype(np.intp)
-        chosen: Ints = scores.argmax(axis=1)
-        return chosen
-
-    def losses(self, scores: Floats, y: Targets) -> Floats:
-        """Squared errors in the target's units, or log losses: (rows, models, k) -> (rows, models)."""
-        if self.classes:
-            flat = self.family.loss(scores.reshape(-1, scores.shape[2]), y.repeat(scores.shape[1]))
-            return flat.reshape(scores.shape[:2])
-        misses: Floats = self.to_units(scores[:, :, 0]) - y[:, None]
-        return np.square(misses, out=misses)
-
-    def error(self, mean_loss: Floats) -> Floats:
-        """The headline error: RMSE, or log loss."""
-        return mean_loss if self.classes else np.sqrt(mean_loss)
-
-    def guess(self, y: Targets) -> Floats:
-        """The scores of a model with no inputs: the average, or each class's share."""
-        if not self.classes:
-            return np.array([self.to_scale(y.mean())])
-        logs = np.log(np.maximum(np.bincount(y, minlength=len(self.classes)), 0.5))
-        return logs if len(logs) > 2 else np.diff(logs)
+    @property
+    def class_values(self) -> list[float | str]:
+        """The classes as predictions give them: numbers where the file had numbers."""
+        numeric = self.column.kind == "number" and self.above is None
+        return [float(name) if numeric else name for name in self.classes]
 
 
 def level_order(label: str) -> tuple[int, float, str, str]:
@@ -107,19 +75,14 @@ def check_target(values: Values, column: Column, spec: Spec) -> None:
         raise UserError(f"{name} holds text, not numbers. Predict it as classes instead.")
 
 
-def number_target(values: Numbers, column: Column, spec: Spec, rows: Ints, train: Ints) -> Target:
+def number_target(values: Numbers, column: Column, name: str, train: Ints) -> Target:
     y = values.array
     if y[train[0]] == y[train[-1]] and (y[train] == y[train[0]]).all():
         raise UserError(
-            f"{quoted(spec.target)} is {number(y[train[0]], 6)} in every training row, so there is "
+            f"{quoted(name)} is {number(y[train[0]], 6)} in every training row, so there is "
             "nothing to predict. Choose a column that varies."
         )
-    if spec.log_target and (unfit := int((y[rows] <= 0).sum())):
-        raise UserError(
-            f"{quoted(spec.target)} is zero or negative in {count(unfit, 'row')}, where a logarithm "
-            "has no value. Switch the log scale off, or leave those rows out."
-        )
-    return Target(spec.target, column, log=spec.log_target)
+    return Target(name, column)
 
 
 def class_target(values: Labels, column: Column, spec: Spec, train: Ints) -> Target:
@@ -146,9 +109,11 @@ def class_target(values: Labels, column: Column, spec: Spec, train: Ints) -> Tar
     wanted = find_class(classes, "yes" if spec.positive is None else spec.positive)
     if wanted is None and spec.positive is not None:
         raise UserError(f"{name} has no class {quoted(spec.positive)}. It has {named(classes, 9)}.")
-    if wanted == 0 and len(classes) == 2:
-        classes.reverse()
-    return Target(spec.target, column, tuple(classes), above=spec.above)
+    positive = None if wanted is None or spec.positive is None else classes[wanted]
+    if len(classes) == 2:
+        classes = classes[::-1] if wanted == 0 else classes
+        positive = classes[1]
+    return Target(spec.target, column, tuple(classes), spec.above, positive)
 
 
 def find_class(classes: list[str] | tuple[str, ...], label: object) -> int | None:

@@ -1,56 +1,44 @@
-"""A run's error on rows it has not seen, beside its training error and the error of guessing."""
+"""A model's error on rows it has not seen, beside its training error and the error of guessing."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from fitsheet.data.dataset import Dataset
-from fitsheet.evaluate.cross_validation import Progress, make_folds, no_progress
-from fitsheet.evaluate.scoring import score_row
-from fitsheet.model.fit import fit_exact, scores_on
-from fitsheet.model.spec import Spec
-from fitsheet.teach.training import Run, train_on
-from mlcore.types import Floats, Ints
+from fitsheet.evaluate.cross_validation import Unseen, predict_unseen
+from fitsheet.evaluate.folds import bundled, make_folds
+from fitsheet.model.model import Model
+from fitsheet.model.outcomes.two_classes import TwoClasses
+from fitsheet.model.predictor import Learner
+from fitsheet.progress import Progress, no_progress
+from mlcore.types import Floats
 
 RARE_SHARE = 0.25  # below this, accuracy says little about the class that is asked after
 
 
 @dataclass(frozen=True, eq=False)
-class Unseen:
-    """Scores for rows, from fits that did not see them, and the guesses made without inputs."""
+class Scored:
+    """A model, the rows that trained it, and those that only test it."""
 
-    rows: Ints
-    scores: Floats
-    guesses: Floats
-    source: str  # "held-out" or "cross-validated"
+    model: Model
+    dataset: Dataset
+    learn: Learner  # the same kind of fit, for other rows
+    train_scores: Floats  # X @ theta, on the dataset's training rows...
+    holdout_scores: Floats  # ...and on its held-out rows
 
-
-def out_of_fold(dataset: Dataset, spec: Spec, progress: Progress = no_progress) -> Unseen:
-    folds, scores, guesses = make_folds(dataset), [], []
-    for fold in folds:
-        if spec.solver:  # descent that stops short must be judged as it stops, not by the exact fit
-            part = replace(dataset, train=fold.train, holdout=fold.test)
-            scores.append(train_on(part, spec).holdout_scores)
-        else:
-            fit = fit_exact(dataset, spec, fold.train)
-            scores.append(scores_on(dataset, fit.design, fit.solution.theta, fold.test))
-        guesses.append(_guesses(dataset, fold.train, fold.test))
-        progress(len(scores) / len(folds))
-    rows = np.concatenate([fold.test for fold in folds])
-    return Unseen(rows, np.vstack(scores), np.vstack(guesses), "cross-validated")
+    def with_threshold(self, threshold: float) -> Self:
+        """The same fit, deciding at another probability."""
+        return replace(self, model=self.model.deciding_at(threshold))
 
 
-def unseen_rows(run: Run) -> Unseen:
+def unseen_rows(run: Scored, progress: Progress = no_progress) -> Unseen:
     """The held-out rows; where there are none, each training row as predicted without it."""
     dataset = run.dataset
     if not len(dataset.holdout):
-        return out_of_fold(dataset, run.model.spec)
-    guesses = _guesses(dataset, dataset.train, dataset.holdout)
-    return Unseen(dataset.holdout, run.holdout_scores, guesses, "held-out")
-
-
-def _guesses(dataset: Dataset, train: Ints, test: Ints) -> Floats:
-    return np.tile(dataset.target.guess(dataset.y[train]), (len(test), 1))
+        return predict_unseen(dataset, run.learn, make_folds(dataset), progress)
+    held = bundled(dataset, dataset.train, dataset.holdout, folds_worth=5)
+    return predict_unseen(dataset, lambda _: run.model, [held])
 
 
 @dataclass(frozen=True)
@@ -61,7 +49,7 @@ class Assessment:
     unseen: dict[str, float]
     guess: dict[str, float]
     rows: int
-    source: str
+    source: str  # "held-out" or "cross-validated"
     commonest: str  # the class that guessing picks
     # Of a rare positive class's unseen rows, the shares that it finds and ranks in its top tenth.
     recall: float | None = None
@@ -74,17 +62,18 @@ class Assessment:
         return self.train[name], self.unseen[name], self.guess[name]
 
 
-def assess(run: Run, unseen: Unseen | None = None) -> Assessment:
-    dataset, target, threshold = run.dataset, run.dataset.target, run.model.spec.threshold
+def assess(run: Scored, unseen: Unseen | None = None) -> Assessment:
+    dataset, outcome, threshold = run.dataset, run.model.outcome, run.model.threshold
     unseen = unseen or unseen_rows(run)
     y, trained_on = dataset.y[unseen.rows], dataset.y[dataset.train]
-    guess, commonest = score_row(target, unseen.guesses, y, 0.5), ""
-    if target.classes:
+    guess, commonest = outcome.score(unseen.guesses, y), ""
+    if classes := outcome.target.classes:
         top = int(np.bincount(trained_on).argmax())
-        guess["accuracy"], commonest = float(np.mean(y == top)), target.classes[top]
-    train = score_row(target, run.train_scores, trained_on, threshold)
-    scores, recall, top_tenth = score_row(target, unseen.scores, y, threshold), None, 0.0
-    if len(target.classes) == 2 and trained_on.mean() < RARE_SHARE and y.any():
-        recall = float(target.decide(unseen.scores[y == 1], threshold).mean())
+        guess["accuracy"], commonest = float(np.mean(y == top)), classes[top]
+    train = outcome.score(run.train_scores, trained_on, threshold)
+    scores, recall, top_tenth = outcome.score(unseen.scores, y, threshold), None, 0.0
+    if isinstance(outcome, TwoClasses) and trained_on.mean() < RARE_SHARE and y.any():
+        recall = float(outcome.decide(unseen.scores[y == 1], threshold).mean())
         top_tenth = float((unseen.scores[y == 1] > np.quantile(unseen.scores, 0.9)).mean())
-    return Assessment(train, scores, guess, len(y), unseen.source, commonest, recall, top_tenth)
+    source = "held-out" if len(dataset.holdout) else "cross-validated"
+    return Assessment(train, scores, guess, len(y), source, commonest, recall, top_tenth)

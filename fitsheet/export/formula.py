@@ -8,14 +8,45 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from fitsheet.data.inputs import OPERATIONS, Derived
 from fitsheet.errors import UserError
-from fitsheet.export import notation
-from fitsheet.export.notation import input_formula, literal, string
-from fitsheet.model.design import OTHER, Category
+from fitsheet.export import cell_text
+from fitsheet.export.cell_text import input_formula, literal, string
+from fitsheet.model.expression import BrokenLine, ByLevel, Call, Product, Sum
+from fitsheet.model.known_inputs import OTHER, Category, Span
 from fitsheet.model.model import Model
+from fitsheet.model.notation import ATOM, Notation
 from mlcore.types import Floats
 
 LONGEST_FORMULA = 8_192
 IFS_IN_A_CHAIN = 40  # Excel nests functions 64 deep
+
+
+class _OneCell(Notation):
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.model = model
+        self.cells = {name: xl_rowcol_to_cell(1, place) for place, name in enumerate(model.columns)}
+
+    def number(self, value: float) -> str:
+        return _rounded(value)
+
+    def input(self, span: Span) -> str:
+        return input_formula(span.source, self.cells)
+
+    def by_level(self, node: ByLevel) -> str:
+        return _level_effect(self.model, node.category, node.table[:, 0], self.cells)
+
+    def broken_line(self, node: BrokenLine) -> str:
+        """The first height, plus each stretch's slope times how much of that stretch x has passed."""
+        heights, widths = node.heights[:, 0], np.diff(node.knots)
+        stretches = zip(
+            node.knots.tolist(), widths.tolist(), (np.diff(heights) / widths).tolist(), strict=False
+        )
+        rises = (
+            Product((slope, Call("MEDIAN", (0, Sum((node.x, -start)), width))))
+            for start, width, slope in stretches
+            if slope
+        )
+        return self.write(Sum((float(heights[0]), *rises)), ATOM)
 
 
 def cell_formula(model: Model) -> str | None:
@@ -24,30 +55,15 @@ def cell_formula(model: Model) -> str | None:
     One cell has no room for a note, so where `predict` falls back on an average it shows an error.
     None for three or more classes, and where the formula does not fit in a cell.
     """
-    design = model.design
-    if len(model.target.classes) > 2:
+    if model.target.outputs > 1:
         return None
     try:
-        origin, coefficients = notation.centred_form(model)
+        intercept, terms = model.formulas()
     except UserError:
         return None
-    cells = {name: xl_rowcol_to_cell(1, place) for place, name in enumerate(model.columns)}
-    bases = [
-        notation.shifted(input_formula(item, cells), start)
-        for item, start in zip(design.numeric, origin, strict=True)
-    ]
-    sizes = [1, len(bases), *(len(category.levels) - 1 for category in design.categories)]
-    intercept, slopes, *effects, bends = np.split(coefficients[:, 0], np.cumsum(sizes))
-    terms = [*bases, *(notation.product(term, bases) for term in design.powers)]
-    parts = [
-        _rounded(intercept[0]),
-        *(f"{_rounded(w)}*{term}" for w, term in zip([*slopes, *bends], terms, strict=True)),
-    ]
-    score = parts[0] + "".join(part if part[0] == "-" else f"+{part}" for part in parts[1:])
-    for category, effect in zip(design.categories, effects, strict=True):
-        score += "+" + _level_effect(model, category, effect, cells)
-    formula = notation.from_score(model)(score)
-    if faults := _not_numbers(model, cells):
+    cell = _OneCell(model)
+    formula = cell.write(model.outcome.formulas([Sum((intercept, *terms))])[0])
+    if faults := _not_numbers(model, cell.cells):
         formula = f"IF({faults},NA(),{formula})"
     return f"={formula}" if len(formula.encode("utf-16-le")) // 2 < LONGEST_FORMULA else None
 
@@ -69,7 +85,7 @@ def _not_numbers(model: Model, cells: Mapping[str, str]) -> str:
     counts = [f"COUNT({':'.join(dict.fromkeys([run[0], run[-1]]))})" for run in runs if run]
     tests = [f"{'+'.join(counts)}<{sum(map(len, runs))}"] if counts else []
     tests += filter(
-        None, (notation.placeholder_test(cells[n], c) for n, c in model.columns.items())
+        None, (cell_text.placeholder_test(cells[n], c) for n, c in model.columns.items())
     )
     return f"OR({','.join(tests)})" if len(tests) > 1 else "".join(tests)
 
@@ -77,7 +93,7 @@ def _not_numbers(model: Model, cells: Mapping[str, str]) -> str:
 def _level_effect(
     model: Model, category: Category, effect: Floats, cells: Mapping[str, str]
 ) -> str:
-    effects = [_rounded(value) for value in (0, *effect)]
+    effects = [_rounded(value) for value in effect[:-1]]
     pooled = OTHER in category.levels
     unseen = effects[category.levels.index(OTHER)] if pooled else "NA()"
     value = input_formula(category.source, cells)
@@ -90,7 +106,7 @@ def _level_effect(
     column = model.columns[category.source]
     if pooled:  # a level that fails to match would pass for a rare one, without an error
         value = f'SUBSTITUTE({value},"\xa0"," ")'
-    spellings = notation.spellings(category, column)
+    spellings = cell_text.spellings(category, column)
     lowered = [level.lower() for level in category.levels]
     tests = [
         (f"EXACT(TRIM({value}),{string(text)})", slot)
@@ -99,7 +115,7 @@ def _level_effect(
         for text, slot in spellings.items()
         if pooled or text in category.levels or text[-1:].isdigit()  # other wordings give #N/A
     ]
-    blanks = notation.blank_spellings(category, column)
+    blanks = cell_text.blank_spellings(category, column)
     tests += [
         (f"EXACT(TRIM({value}),{string(text)})", slot)
         for text, slot in blanks.items()

@@ -3,14 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from fitsheet.data.inputs import Numbers, column_values
 from fitsheet.data.target import as_classes, class_codes
-from fitsheet.evaluate.scoring import score_row
+from fitsheet.data.values import Numbers, column_values
 from fitsheet.export.table_files import to_csv, to_xlsx
 from fitsheet.model.model import Model
 from fitsheet.model.new_rows import match_columns, read_new_rows
 from fitsheet.tables import Table, as_written, conform, label_key
-from mlcore.objective import blocks
 from mlcore.types import Targets
 
 __all__ = ["headings", "percent_columns", "score_new_rows", "to_csv", "to_xlsx", "with_predictions"]
@@ -18,13 +16,7 @@ __all__ = ["headings", "percent_columns", "score_new_rows", "to_csv", "to_xlsx",
 
 def headings(model: Model) -> dict[str, str]:
     """The columns of `model.predict` that a download shows, each with its heading."""
-    classes = model.target.classes
-    if len(classes) > 2:
-        details = {f"probability of {name}": f"chance of {name}" for name in classes}
-    elif classes:
-        details = {"probability": f"chance of {model.positive}"}
-    else:
-        details = {"low": "95% low", "high": "95% high"} if model.ranges else {}
+    details = model.outcome.headings if model.ranges or model.target.classes else {}
     return {"prediction": f"predicted {model.target.name}", **details, "note": "note"}
 
 
@@ -67,6 +59,4 @@ def score_new_rows(model: Model, table: Table) -> tuple[dict[str, float], int] |
     if not len(rows):
         return None
     values, _ = read_new_rows(table, model.design, model.columns)
-    parts = blocks(len(rows), len(model.theta))
-    scores = np.vstack([model.design.apply(values, rows[part]) @ model.theta for part in parts])
-    return score_row(target, scores, y[rows], model.spec.threshold), len(rows)
+    return model.outcome.score(model.scores_on(values, rows), y[rows], model.threshold), len(rows)

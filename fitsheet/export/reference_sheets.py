@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
-from fitsheet.data.inputs import Derived, Input
-from fitsheet.export import notation, sheets
+from fitsheet.data.inputs import Input
+from fitsheet.export import cell_text, sheets
 from fitsheet.export.sheets import Book, Sheet, Style, write_text
+from fitsheet.model.expression import BrokenLine, ByLevel, Weight
 from fitsheet.model.model import Model
 from fitsheet.tables import Column
 from fitsheet.words import count, quoted
@@ -16,6 +18,7 @@ from mlcore.types import Floats
 
 HEADING_ROW = 3
 _TOP = HEADING_ROW + 1
+_UNSEEN = "any other value"
 _UNCERTAINTY = {
     "std_error": "standard error",
     "low": "95% low",
@@ -31,63 +34,69 @@ class LevelRanges:
     exact: tuple[str, str]  # the same, followed by those that count only as written
 
 
-@dataclass(frozen=True, eq=False)
 class References:
-    term_names: list[str]
-    coefficients: Floats
-    levels: dict[Input, LevelRanges]
-    classes: str
-    threshold: str
+    """Gives each of a model's figures its cell as formulas ask for it. `write` then fills the sheets."""
 
-    def weights(self, column: int) -> tuple[str, str]:
-        """The intercept's cell, and the range of the other coefficients."""
-        others = _range("Coefficients", _TOP + 1, 1 + column, len(self.term_names) - 1)
-        return _range("Coefficients", _TOP, 1 + column, 1), others
+    def __init__(self, book: Book, model: Model) -> None:
+        self.book, self.model = book, model
+        self.sheet = titled_sheet(book, "Coefficients", _how_to_read(model))
+        self.levels = _add_levels(book, model) if model.design.categories else {}
+        self.scores = max(model.target.outputs - 1, 1)
+        self.rows: list[tuple[str, Floats]] = []
+        self.starts: dict[object, int] = {}
+        # The classes and the threshold stand to the right of the coefficients and their errors.
+        self.side = self.scores + len(_UNCERTAINTY) + 2
+        self.classes = _range("Coefficients", _TOP, self.side, len(model.target.classes))
+        self.threshold = _range("Coefficients", _TOP, self.side + 2, 1)
+
+    def _cells(self, key: object, names: Sequence[str], table: Floats, score: int) -> str:
+        if key not in self.starts:
+            self.starts[key] = _TOP + len(self.rows)
+            self.rows += zip(names, np.broadcast_to(table, (len(names), self.scores)), strict=True)
+        return _range("Coefficients", self.starts[key], 1 + score, len(names))
+
+    def weight(self, node: Weight, score: int) -> str:
+        return self._cells(node, [node.name], node.values, score)
+
+    def by_level(self, node: ByLevel, score: int) -> str:
+        of, source = f"{node.name}, " * bool(node.name), node.category.source
+        names = [f"{of}{source}={level}" for level in node.category.levels]
+        return self._cells(node, [*names, f"{of}{source}: {_UNSEEN}"], node.table, score)
+
+    def heights(self, node: BrokenLine, score: int) -> str:
+        names = [f"{node.name} at {knot:.6g}" for knot in node.knots]
+        return self._cells(node, names, node.heights, score)
+
+    def knots(self, node: BrokenLine) -> str:
+        names = [f"{node.name}: place of point {n + 1}" for n in range(len(node.knots))]
+        return self._cells(node.knots.tobytes(), names, node.knots[:, None], 0)
+
+    def write(self) -> None:
+        model, classes = self.model, self.model.target.classes
+        names, figures = zip(*self.rows, strict=True)
+        titles = [f"{name} against {classes[0]}" for name in classes[1:]] or ["coefficient"]
+        table = dict(zip(titles, np.transpose(figures).tolist(), strict=True))
+        # The standard errors are those of plain powers, so they say nothing about centred ones.
+        if (
+            self.scores == 1
+            and model.std_errors is not None
+            and set(names) >= set(model.design.names)
+        ):
+            found = model.coefficients()
+            found = found[~found.index.duplicated()].reindex(names)
+            table |= {title: found[name].tolist() for name, title in _UNCERTAINTY.items()}
+        _write_table(self.book, self.sheet, 0, [("term", names), *table.items()])
+        if classes:
+            _write_table(self.book, self.sheet, self.side, [("class", model.target.class_values)])
+        if len(classes) == 2:
+            label = f"chance from which {quoted(classes[1])} is predicted"
+            _write_table(self.book, self.sheet, self.side + 2, [(label, [model.threshold])])
 
 
 def _range(sheet: str, row: int, column: int, length: int) -> str:
     if length <= 1:
         return f"{sheet}!{xl_rowcol_to_cell(row, column, True, True)}"
     return f"{sheet}!{xl_range_abs(row, column, row + length - 1, column)}"
-
-
-def class_values(model: Model) -> list[float | str]:
-    """The classes as `predict` gives them: numbers where the file had numbers."""
-    target = model.target
-    numeric = target.column.kind == "number" and target.above is None
-    return [float(name) if numeric else name for name in target.classes]
-
-
-def add_reference_sheets(
-    book: Book, model: Model, origin: Floats, coefficients: Floats
-) -> References:
-    sheet, names = (
-        titled_sheet(book, "Coefficients", _how_to_read(model)),
-        _term_names(model, origin),
-    )
-    classes = model.target.classes
-    titles = [f"{name} against {classes[0]}" for name in classes[1:]] or ["coefficient"]
-    table = dict(zip(titles, coefficients.T.tolist(), strict=True))
-    # The standard errors are those of plain powers, so they say nothing about centred ones.
-    if len(classes) <= 2 and model.std_errors is not None and not origin.any():
-        found = model.coefficients()
-        table |= {title: found[name].tolist() for name, title in _UNCERTAINTY.items()}
-    _write_table(book, sheet, HEADING_ROW, 0, [("term", names), *table.items()])
-
-    below = _TOP + len(names) + 2
-    if classes:
-        _write_table(book, sheet, below - 1, 0, [("class", class_values(model))])
-    if len(classes) == 2:
-        label = f"chance from which {quoted(classes[1])} is predicted"
-        sheet.set_row(below + 3, 48)
-        _write_table(book, sheet, below + 3, 0, [(label, [model.spec.threshold])])
-    return References(
-        names,
-        coefficients,
-        _add_levels(book, model) if model.design.categories else {},
-        classes=_range("Coefficients", below, 0, len(classes)),
-        threshold=_range("Coefficients", below + 4, 0, 1),
-    )
 
 
 def titled_sheet(book: Book, name: str, remark: str, title: str = "") -> Sheet:
@@ -105,32 +114,10 @@ def titled_sheet(book: Book, name: str, remark: str, title: str = "") -> Sheet:
 
 
 def _how_to_read(model: Model) -> str:
-    target = model.target
-    if len(target.classes) > 2:
-        total = "a score for each class (0 for the first); the highest wins"
-    elif target.classes:
-        total = f"a score; the chance of {quoted(model.positive)} is 1 / (1 + EXP(−score))"
-    else:
-        total = f"{'the logarithm (LN) of ' * target.log}{quoted(target.name)}"
     rows = count(model.record.train_rows, "row")
-    return f"Each term times its coefficient, all added up, gives {total}. Fitted on {rows}."
-
-
-def _term_names(model: Model, origin: Floats) -> list[str]:
-    design = model.design
-    bases = [
-        f"({item})"
-        if isinstance(item, Derived) and design.powers and not start
-        else notation.shifted(str(item), start, " − ", " + ")
-        for item, start in zip(design.numeric, origin, strict=True)
-    ]
-    indicators = [
-        f"{category.source} is {level} (against {category.levels[0]})"
-        for category in design.categories
-        for level in category.levels[1:]
-    ]
-    powers = [notation.product(term, bases, " × ") for term in design.powers]
-    return ["intercept", *bases, *indicators, *powers]
+    return (
+        f"The parts that these figures give add up to {model.outcome.scale_name}. Fitted on {rows}."
+    )
 
 
 def _add_levels(book: Book, model: Model) -> dict[Input, LevelRanges]:
@@ -139,11 +126,11 @@ def _add_levels(book: Book, model: Model) -> dict[Input, LevelRanges]:
     for place, category in enumerate(model.design.categories):
         item, left = category.source, 3 * place
         column = model.columns[item] if isinstance(item, str) else Column("category")
-        loose = notation.spellings(category, column)
-        blanks = notation.blank_spellings(category, column)
+        loose = cell_text.spellings(category, column)
+        blanks = cell_text.blank_spellings(category, column)
         exact = loose | {text: slot for text, slot in blanks.items() if text}
         numbers = [slot + 1 for slot in exact.values()]
-        _write_table(book, sheet, HEADING_ROW, left, [(str(item), [*exact]), ("number", numbers)])
+        _write_table(book, sheet, left, [(str(item), [*exact]), ("number", numbers)])
         sheet.set_column(left + 2, left + 2, 3)
         pairs = (
             (_range("Levels", _TOP, left, len(texts)), _range("Levels", _TOP, left + 1, len(texts)))
@@ -156,16 +143,17 @@ def _add_levels(book: Book, model: Model) -> dict[Input, LevelRanges]:
 def _write_table(
     book: Book,
     sheet: Sheet,
-    top: int,
     left: int,
     columns: Sequence[tuple[str, Sequence[float | str]]],
 ) -> None:
-    """Labels in the first column and figures in the others. A sheet's first table sets its widths."""
+    """Labels in the first column and figures in the others."""
     for place, (heading, cells) in enumerate(columns):
         align = {"align": "right" if place else "left"}
-        write_text(sheet, top, left + place, heading, book.add_format(sheets.HEADING | align))
+        write_text(
+            sheet, HEADING_ROW, left + place, heading, book.add_format(sheets.HEADING | align)
+        )
         styles: dict[str, Style] = {}
-        for row, cell in enumerate(cells, top + 1):
+        for row, cell in enumerate(cells, _TOP):
             code = _five_digits(cell) if isinstance(cell, float) and place else "General"
             if code not in styles:
                 styles[code] = book.add_format(sheets.RULED | align | {"num_format": code})
@@ -174,10 +162,9 @@ def _write_table(
                 write_text(sheet, row, left + place, cell, style)
             elif math.isfinite(cell):
                 sheet.write_number(row, left + place, cell, style)
-        if top == HEADING_ROW:
-            texts = (cell for cell in cells if isinstance(cell, str))
-            width = sheets.fitting_width(heading, *texts, least=14 if place else 24, most=60)
-            sheet.set_column(left + place, left + place, width)
+        texts = (cell for cell in cells if isinstance(cell, str))
+        width = sheets.fitting_width(heading, *texts, least=14 if place else 24, most=60)
+        sheet.set_column(left + place, left + place, width)
 
 
 def _five_digits(value: float) -> str:

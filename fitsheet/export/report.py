@@ -7,9 +7,11 @@ from pathlib import Path
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
+from fitsheet.advise.inputs import why_unused
 from fitsheet.analysis import Analysis, drawing, fits
 from fitsheet.analysis.in_use import in_use
 from fitsheet.errors import UserError
+from fitsheet.model.outcomes.classes import Classes
 from fitsheet.present.charts import diagnostics, tuning
 from fitsheet.present.charts.base import Chart, to_json
 from fitsheet.present.sentences import answers
@@ -65,15 +67,15 @@ def report(analysis: Analysis) -> str:
         [(f.label, f.value, f.detail) for f in answers.figures(run.model, found)],
         columns=["Rows", "Score", ""],
     )
-    if target.classes:
-        called = target.decide(unseen.scores, run.model.spec.threshold)
+    if isinstance(model.outcome, Classes):
+        called = model.outcome.decide(unseen.scores, run.model.threshold)
         counts = confusion(dataset.y[unseen.rows], called, len(target.classes))
         errors = _table(confusion_table(counts, target.classes)) + _list(
             decision_sentences(counts, target.classes)
         )
     else:
         errors = _tag("p", residual_sentence(run)) + _charts(diagnostics.error_charts(run))
-    unused = dataset.why_unused()
+    unused = why_unused(analysis.advice, dataset.inputs)
     aside = dict.fromkeys(
         map(str, (*dataset.table.notes, *unused, *(n for n in run.notes if n.level == "info")))
     )
@@ -125,7 +127,7 @@ def _verdict(analysis: Analysis, run: Run) -> str:
 
 
 def _settings(run: Run) -> list[str]:
-    spec, split, dataset = run.model.spec, run.dataset.split, run.dataset
+    spec, split, dataset = run.spec, run.dataset.split, run.dataset
     return [
         f"Inputs: {listed(dataset.inputs, len(dataset.inputs))}.",
         f"Degree {spec.degree}, {'with' if spec.interactions else 'without'} products between "
@@ -134,5 +136,5 @@ def _settings(run: Run) -> list[str]:
         + " The target is on a log scale." * spec.log_target,
         f"Solver: {'gradient descent' if spec.solver else 'exact'}, {run.status}.",
         f"{answers.split_text(dataset)} Seed {split.seed}.",
-        f"Threshold: {percent(spec.threshold)}." * (len(dataset.target.classes) == 2),
+        f"Threshold: {percent(run.model.threshold)}." * (len(dataset.target.classes) == 2),
     ]

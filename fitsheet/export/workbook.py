@@ -4,22 +4,22 @@ import math
 from io import BytesIO
 
 from fitsheet.export import sheets
-from fitsheet.export.example_row import example_row
-from fitsheet.export.notation import centred_form, printable
+from fitsheet.export.cell_text import printable
+from fitsheet.export.input_cells import ROW, CellValue, WorkingColumn
 from fitsheet.export.reference_sheets import (
     HEADING_ROW,
     References,
-    add_reference_sheets,
     titled_sheet,
 )
 from fitsheet.export.sheets import Book, Sheet, write_text
-from fitsheet.export.working import ROW, Step, Value, Working
+from fitsheet.export.working import Working
 from fitsheet.model.model import Model
+from fitsheet.model.outcomes.number import Number
 from fitsheet.words import quoted
 
 INSTRUCTION = "Type or paste your values in the yellow cells. For more rows, fill a whole row down."
 MOST_READY_ROWS, FEWEST_READY_ROWS = 200, 5
-READY_FORMULAS = 8_000  # wide models get fewer ready rows, so that the file opens quickly
+READY_CHARACTERS = 1_000_000  # wide models get fewer ready rows, so that the file opens quickly
 
 _FIRST_ROW = HEADING_ROW + 1
 _TYPED = {**sheets.RULED, "bg_color": "#FFF9E0"}
@@ -34,22 +34,25 @@ _STYLES = {
 
 
 def workbook(model: Model) -> bytes:
-    origin, coefficients = centred_form(model)
-    example, file = example_row(model), BytesIO()
+    example, file = model.typical, BytesIO()
     with sheets.new_book(file) as book:
         sheet = titled_sheet(book, "Predict", INSTRUCTION, f"Predict {quoted(model.target.name)}")
-        references = add_reference_sheets(book, model, origin, coefficients)
-        working = Working(model, origin, example, references)
-        steps = [*working.answers, *working.steps]
-        ready = min(max(READY_FORMULAS // len(steps), FEWEST_READY_ROWS), MOST_READY_ROWS)
+        references = References(book, model)
+        working = Working(model, references)
+        references.write()
+        steps = [*working.answers, *working.row.steps]
+        ready = min(
+            max(READY_CHARACTERS // sum(len(step.formula) for step in steps), FEWEST_READY_ROWS),
+            MOST_READY_ROWS,
+        )
         rows = range(_FIRST_ROW, _FIRST_ROW + ready)
         for column, (name, value) in enumerate(example.items()):
             _write_input(book, sheet, rows, column, model, name, value, references)
         for column, step in enumerate(steps, len(example)):
             _write_step(book, sheet, rows, column, model, step)
         remark = "Working: the steps from the inputs to the answer"
-        write_text(sheet, HEADING_ROW - 1, working.first, remark, book.add_format(_WORKING))
-        sheet.print_area(0, 0, rows[-1], working.first - 1)
+        write_text(sheet, HEADING_ROW - 1, working.row.first, remark, book.add_format(_WORKING))
+        sheet.print_area(0, 0, rows[-1], working.row.first - 1)
         sheet.repeat_rows(HEADING_ROW)
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         sheet.set_selection(_FIRST_ROW, 0, _FIRST_ROW, 0)
@@ -63,7 +66,7 @@ def _write_input(
     column: int,
     model: Model,
     name: str,
-    example: Value,
+    example: CellValue,
     references: References,
 ) -> None:
     written = model.columns[name]
@@ -96,7 +99,7 @@ def _write_input(
 
 
 def _write_step(
-    book: Book, sheet: Sheet, rows: range, column: int, model: Model, step: Step
+    book: Book, sheet: Sheet, rows: range, column: int, model: Model, step: WorkingColumn
 ) -> None:
     look = dict(_STYLES[step.role])
     if step.role == "prediction" and not model.target.classes:
@@ -120,8 +123,8 @@ def _write_step(
 
 def _number_format(model: Model, typical: float) -> str:
     """About four digits of a typical prediction, or as many as show the size of its error."""
-    scale, noise = abs(typical), model.ranges.noise if model.ranges else 0
-    if not model.target.log and noise > scale * 1e-9:
+    scale, noise = abs(typical), model.covariance.noise if model.covariance else 0
+    if type(model.outcome) is Number and noise > scale * 1e-9:
         scale = noise * 10
     percent = model.target.column.percent
     if not 1e-6 < scale < 1e13:

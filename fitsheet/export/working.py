@@ -1,246 +1,134 @@
-"""The formulas of a workbook's row, from typed cells to the prediction, with the example's values.
+"""The formulas of a workbook's row, from its inputs to the prediction, with the example's values.
 
-Each step has a column of its own, so no formula grows with the number of terms or levels.
+Each term has a column of its own, or several, so no formula grows with the size of the model.
 """
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Sequence
 
 import numpy as np
-from xlsxwriter.utility import xl_col_to_name
 
-from fitsheet.data.inputs import (
-    BLANK,
-    OPERATIONS,
-    Derived,
-    Input,
-    Labels,
-    Numbers,
-    input_values,
-)
-from fitsheet.export import notation
-from fitsheet.export.notation import input_formula, literal, string
+from fitsheet.data.inputs import input_values
+from fitsheet.export.cell_text import literal, string
+from fitsheet.export.input_cells import CellValue, InputCells, Role, WorkingColumn, row_cell
 from fitsheet.export.predictions import headings
-from fitsheet.export.reference_sheets import LevelRanges, References, class_values
-from fitsheet.model.design import OTHER, Category
+from fitsheet.export.reference_sheets import References
+from fitsheet.model.expression import BrokenLine, ByLevel, Expression, Sum, Symbol, Weight, evaluate
+from fitsheet.model.known_inputs import OTHER, Rows, Span, repeated
 from fitsheet.model.model import Model
-from fitsheet.model.new_rows import show_value
-from fitsheet.words import quoted
-from mlcore.types import Floats
+from fitsheet.model.notation import Notation
+from fitsheet.model.outcomes.classes import Classes
+from fitsheet.words import listed
 
-ROW = "\0"  # stands for the row's number; no text in a formula holds it
-LONGEST_NOTE = 2_000
+LONGEST_PART = 1_500  # characters of one working cell
 UNFILLED = "Fill the whole row down"
 
-Value = float | str
 
+class Working(Notation):
+    """The sheet's columns are the source columns, then `answers`, then `row.steps`."""
 
-@dataclass(frozen=True)
-class Step:
-    heading: str
-    formula: str
-    example: Value
-    role: Literal["prediction", "chance", "note", "working"] = "working"
-
-
-def _cell(column: int) -> str:
-    return f"${xl_col_to_name(column)}{ROW}"
-
-
-class Working:
-    """The sheet's columns are the source columns, then `answers`, then `steps`."""
-
-    def __init__(
-        self, model: Model, origin: Floats, example: Mapping[str, Value], references: References
-    ) -> None:
-        self.model, self.example, self.references = model, example, references
-        self.typed = {name: _cell(place) for place, name in enumerate(model.columns)}
-        self.unused = f"COUNTA({_cell(0)}:{_cell(len(self.typed) - 1)})=0"
+    def __init__(self, model: Model, references: References) -> None:
+        super().__init__()
+        self.model, self.references = model, references
         self.headings = [h for name, h in headings(model).items() if name not in ("low", "high")]
-        self.first = len(self.typed) + len(self.headings)
-        self.steps: list[Step] = []
-        self.values: dict[str, Value] = {}  # the example's, by cell
-        self.note = ""  # the cell that holds the notes so far
-        self.numbers = {
-            name: self._read_number(name)
-            for name, column in model.columns.items()
-            if column.kind != "category"
-        }
-        inputs = [self._input(at, item) for at, item in enumerate(model.design.numeric)]
-        slots = [self._slot(category) for category in model.design.categories]
-        self.answers = self._answers(self._scores(self._terms(inputs, slots, origin)))
-
-    def _add(self, heading: str, formula: str, example: Value) -> str:
-        cell = _cell(self.first + len(self.steps))
-        self.steps.append(Step(heading, f'IF({self.unused},"",{formula})', example))
-        self.values[cell] = example
-        return cell
-
-    def _flag(self, item: Input, formula: str, example: str = "") -> None:
-        if self.note:
-            formula = f"LEFT({self.note}&{formula},{LONGEST_NOTE})"
-            example = f"{self.values[self.note]}{example}"[:LONGEST_NOTE]
-        self.note = self._add(f"notes up to {item}", formula, example)
-
-    def _derive(self, item: Derived) -> tuple[str, Numbers | Labels]:
-        """A formula that gives "" where the input is blank or undefined, and the example's value."""
-        known = ",".join(f"ISNUMBER({self.numbers[name]})" for name in item.columns)
-        parts = {name: Numbers(np.array([self.example[name]])) for name in item.columns}
-        formula = f'IF(AND({known}),IFERROR({input_formula(item, self.numbers)},""),"")'
-        return formula, input_values(item, parts)
-
-    def _read_number(self, name: str) -> str:
-        typed, column = self.typed[name], self.model.columns[name]
-        from_text = '""'  # a date in text would be read in this computer's order of day and month
-        if column.kind == "number":
-            from_text = f'IF(TRIM({typed})="","",VALUE(TRIM({typed})))'
-            if column.dash_is_zero:
-                from_text = f'IF(TRIM({typed})="-",0,{from_text})'
-        formula = f'IFERROR(IF(ISNUMBER({typed}),{typed},{from_text}),"")'
-        cell = self._add(f"{name}, as read", formula, self.example[name])
-        if placeholder := notation.placeholder_test(cell, column):
-            formula = f'IF({placeholder},"",{cell})'
-            cell = self._add(f"{name}, without marks for blank", formula, self.example[name])
-        read_as = f'{string(f"{quoted(name)} is text, read as ")}&{cell}&". "'
-        unread = string(f"{quoted(name)} is not a {column.kind} here. ")
-        is_text = f'IFERROR(AND(ISTEXT({typed}),TRIM({typed})<>""),TRUE)'
-        self._flag(name, f'IF({is_text},IF(ISNUMBER({cell}),{read_as},{unread}),"")')
-        return cell
-
-    def _input(self, position: int, item: Input) -> str:
-        if isinstance(item, Derived):
-            formula, found = self._derive(item)
-            assert isinstance(found, Numbers)
-            cell = self._add(
-                str(item), formula, float(found.array[0]) if found.blank is None else ""
-            )
-        else:
-            cell = self.numbers[item]
-        summary, value = self.model.design.summary, self.values[cell]
-        low, high = summary.low[position], summary.high[position]
-        span = " to ".join(
-            show_value(end, self.model.columns.get(str(item))) for end in (low, high)
-        )
-        outside = f"{quoted(item)} is outside the training range, {span}. "
-        lack = "blank or undefined" if isinstance(item, Derived) else "blank"
-        blank = f"{quoted(item)} is {lack}, so its average is used. "
-        beyond = f"OR({cell}<{literal(low)},{cell}>{literal(high)})"
-        self._flag(
-            item,
-            f'IF(ISNUMBER({cell}),IF({beyond},{string(outside)},""),{string(blank)})',
-            blank if isinstance(value, str) else outside * (not low <= value <= high),
-        )
-        return cell
-
-    def _slot(self, category: Category) -> str:
-        """The level's position, counted from 1; 0 for a value that has no level of its own."""
-        item, levels = category.source, category.levels
-        if isinstance(item, Derived):
-            position, found = self._derive(item)
-            assert isinstance(found, Labels)
-            names = ",".join(map(string, OPERATIONS[item.operation].levels))
-            formula, label = f'IFERROR(CHOOSE({position},{names}),"")', found.names[found.codes[0]]
-        else:
-            formula, label = _as_label(self.typed[item]), str(self.example[item])
-        text = self._add(f"{item}, as read", formula, label)
-        slot = self._add(
-            f"{item}: number of the level",
-            _lookup(text, self.references.levels[item], levels),
-            levels.index(label) + 1 if label in levels else 0,
-        )
-        pooled = OTHER in levels
-        stand_in = "it counts among the rare levels" if pooled else "an average level is used"
-        unseen = "rare or unseen" if pooled else "not seen"
-        unseen = f"{quoted(item)} has a value {unseen} in training, so {stand_in}. "
-        blank = f"{quoted(item)} is blank, "
-        blank += "as in some training rows. " if BLANK in levels else f"so {stand_in}. "
-        is_blank = f"{slot}={levels.index(BLANK) + 1}" if BLANK in levels else f'{text}=""'
-        self._flag(
-            item,
-            f'IF({is_blank},{string(blank)},IF({slot}=0,{string(unseen)},""))',
-            blank if label == BLANK else unseen * (label not in levels),
-        )
-        return slot
-
-    def _terms(self, inputs: list[str], slots: list[str], origin: Floats) -> list[str]:
-        """A cell for each coefficient after the intercept, side by side and in the same order."""
-        design, names = self.model.design, iter(self.references.term_names[1:])
-        cells = []
-        for cell, mean, start in zip(inputs, design.summary.mean, origin, strict=True):
-            value = mean if isinstance(given := self.values[cell], str) else given
-            formula = notation.shifted(f"IF(ISNUMBER({cell}),{cell},{literal(mean)})", start)
-            cells.append(self._add(next(names), formula, value - start))
-        for slot, category in zip(slots, design.categories, strict=True):
-            for level, share in enumerate(notation.stand_in(category), 2):
-                formula = f"IF({slot}=0,{literal(share)},IF({slot}={level},1,0))"
-                value = float(self.values[slot] == level) if self.values[slot] else share
-                cells.append(self._add(next(names), formula, value))
-        for term in design.powers:
-            factors = [cells[index] for index in term]
-            value = math.prod(float(self.values[cell]) for cell in factors)
-            cells.append(self._add(next(names), "*".join(factors), value))
-        return cells
-
-    def _scores(self, terms: list[str]) -> list[str]:
-        classes, references = self.model.target.classes, self.references
+        self.row = InputCells(model, references, len(model.columns) + len(self.headings))
+        columns = repeated(model.typical)
+        values = {item: input_values(item, columns) for item in model.design.inputs}
+        self.example = Rows(values, np.zeros(1, dtype=np.intp))
+        self.stretches: dict[tuple[str, str], tuple[str, str]] = {}
         with np.errstate(all="ignore"):
-            scores = np.array([1, *(self.values[cell] for cell in terms)]) @ references.coefficients
-        cells = [self._add(f"score of {classes[0]}", "0", 0)] if len(classes) > 2 else []
-        for column, score in enumerate(scores):
-            formula, weights = references.weights(column)
-            if terms:  # MMULT pairs a row with a column; SUMPRODUCT spares it Ctrl+Shift+Enter
-                formula += f"+SUMPRODUCT(MMULT({terms[0]}:{terms[-1]},{weights}))"
-            heading = f"score of {classes[column + 1]}" if classes else "score"
-            cells.append(self._add(heading, formula, score))
-        return cells
+            self.answers = self._answers(self._scores())
 
-    def _answers(self, scores: list[str]) -> list[Step]:
-        model, target, references = self.model, self.model.target, self.references
-        example = np.array([[self.values[cell] for cell in scores]], dtype=float)
-        first, span = notation.from_score(model)(scores[0]), f"{scores[0]}:{scores[-1]}"
-        prediction: tuple[str, Value]
-        chances: list[tuple[str, Value]] = []
-        if not target.classes:
-            prediction = first, target.to_units(example)[0, 0]
-        else:
+    def number(self, value: float) -> str:
+        return literal(value)
+
+    def input(self, span: Span) -> str:
+        return self.row.cells[span.source]
+
+    def weight(self, node: Weight) -> str:
+        return self.references.weight(node, self.score)
+
+    def by_level(self, node: ByLevel) -> str:
+        levels, slot = node.category.levels, self.row.cells[node.category.source]
+        unseen = 1 + (levels.index(OTHER) if OTHER in levels else len(levels))
+        return f"INDEX({self.references.by_level(node, self.score)},IF({slot}=0,{unseen},{slot}))"
+
+    def broken_line(self, node: BrokenLine) -> str:
+        at, share = self._stretch(node)
+        heights = self.references.heights(node, self.score)
+        return f"((1-{share})*INDEX({heights},{at})+{share}*INDEX({heights},{at}+1))"
+
+    def _stretch(self, node: BrokenLine) -> tuple[str, str]:
+        """Cells for which stretch between two knots holds x, and how far along it x lies."""
+        x, knots, last = self.write(node.x), self.references.knots(node), len(node.knots) - 1
+        if (x, knots) not in self.stretches:
+            place = float(np.interp(self._value(node.x), node.knots, np.arange(last + 1.0)))
+            stretch = min(int(place), last - 1)
+            formula = f"MIN({last},MATCH(MAX({x},INDEX({knots},1)),{knots},1))"
+            at = self.row.add(f"{node.name}: stretch", formula, stretch + 1)
+            start, end = f"INDEX({knots},{at})", f"INDEX({knots},{at}+1)"
+            formula = f"MEDIAN(0,({x}-{start})/({end}-{start}),1)"
+            self.stretches[x, knots] = (
+                at,
+                self.row.add(f"{node.name}: how far along", formula, place - stretch),
+            )
+        return self.stretches[x, knots]
+
+    def _value(self, expression: Expression) -> float:
+        return float(np.ravel(evaluate(expression, self.example, self.score))[0])
+
+    def _cell_for(self, heading: str, expression: Expression) -> Symbol:
+        value = self._value(expression)
+        return Symbol(self.row.add(heading, self.write(expression), value), value)
+
+    def _short_sums(self, heading: str, parts: Sequence[Expression]) -> list[Symbol]:
+        """Cells that add up to the sum of the parts."""
+        ends = np.cumsum([len(self.write(part)) for part in parts]) // LONGEST_PART
+        pieces = [
+            tuple(parts[at] for at in np.flatnonzero(ends == end).tolist())
+            for end in np.unique(ends)
+        ]
+        return [self._cell_for(heading, Sum(piece)) for piece in pieces]
+
+    def _scores(self) -> list[Symbol]:
+        (intercept, formulas), classes = self.model.formulas(), self.model.target.classes
+        several = self.model.target.outputs > 1
+        sums = {f"score of {classes[0]}": Sum(())} if several else {}
+        for self.score in range(len(intercept.values)):
+            of = f" of {classes[self.score + 1]}" if classes else ""
+            parts = [self._cell_for(f"intercept{of * several}", intercept)]
+            for term, formula in zip(self.model.design.terms, formulas, strict=True):
+                inputs = listed(dict.fromkeys(item for each in term.behind for item in each), 3)
+                parts += self._short_sums(f"part{of * several} from {inputs}", formula.parts)
+            if len(parts) > LONGEST_PART // 8:
+                parts = self._short_sums(f"sum of parts{of}", parts)
+            sums[f"score{of}"] = Sum(tuple(parts))
+        return [self._cell_for(*each) for each in sums.items()]  # side by side, to make one range
+
+    def _answers(self, scores: list[Symbol]) -> list[WorkingColumn]:
+        model, outcome, row = self.model, self.model.outcome, self.row
+        figures: list[tuple[str, CellValue]] = [
+            (self.write(each), self._value(each)) for each in outcome.formulas(scores)
+        ]
+        if isinstance(outcome, Classes):
+            span = f"{scores[0].name}:{scores[-1].name}"
+            chosen = f"MATCH(MAX({span}),{span},0)"
             if len(scores) == 1:
-                chosen, formulas = f"IF({first}>={references.threshold},2,1)", [first]
-            else:
-                top = f"MAX({span})"  # subtracting it keeps EXP from overflowing
-                chosen = f"MATCH({top},{span},0)"
-                formulas = [f"EXP({cell}-{top})/SUMPRODUCT(EXP({span}-{top}))" for cell in scores]
-            chances = list(zip(formulas, target.family.predict(example)[0], strict=True))
-            decided = target.decide(example, model.spec.threshold)[0]
-            prediction = f"INDEX({references.classes},{chosen})", class_values(model)[decided]
-        note = f"TRIM({self.note})", str(self.values[self.note]).rstrip()
+                chosen = f"IF({figures[0][0]}>={self.references.threshold},2,1)"
+            decided = outcome.decide(
+                np.array([[score.value for score in scores]]), model.threshold
+            )[0]
+            figures.insert(
+                0,
+                (f"INDEX({self.references.classes},{chosen})", model.target.class_values[decided]),
+            )
+        figures.append((f"TRIM({row.note})", str(row.values[row.note]).rstrip()))
+        roles: list[Role] = ["prediction", "note"]
+        roles[1:1] = ["chance"] * (len(figures) - 2)
 
         # An answer filled down without its working would otherwise read empty cells as zeros.
-        unfilled = f"COUNTA({_cell(self.first)}:{scores[-1]})<{len(self.steps)}"
-        guard = f'IF({self.unused},"",IF({unfilled},{string(UNFILLED)},{{}}))'
+        unfilled = f"COUNTA({row_cell(row.first)}:{scores[-1].name})<{len(row.steps)}"
+        guard = f'IF({row.unused},"",IF({unfilled},{string(UNFILLED)},{{}}))'
         return [
-            Step(self.headings[0], guard.format(prediction[0]), prediction[1], "prediction"),
-            *(
-                Step(heading, guard.format(formula), value, "chance")
-                for heading, (formula, value) in zip(self.headings[1:-1], chances, strict=True)
-            ),
-            Step(self.headings[-1], guard.format(note[0]), note[1], "note"),
+            WorkingColumn(heading, guard.format(formula), value, role)
+            for heading, (formula, value), role in zip(self.headings, figures, roles, strict=True)
         ]
-
-
-def _as_label(cell: str) -> str:
-    """The cell as tidy text, in the same words whatever the computer's language."""
-    spaced = cell
-    for space in ("CHAR(9)", "CHAR(10)", string("\xa0")):
-        spaced = f'SUBSTITUTE({spaced},{space}," ")'
-    text = f'IF(ISNUMBER({cell}),SUBSTITUTE({cell},",","."),TRIM({spaced}))'
-    return f'IFERROR(IF(ISLOGICAL({cell}),IF({cell},"true","false"),{text}),"")'
-
-
-def _lookup(text: str, ranges: LevelRanges, levels: tuple[str, ...]) -> str:
-    """By EXACT, since MATCH reads * and ? as wildcards and fails past 255 characters."""
-    exact = f"SUMPRODUCT(MAX(EXACT({ranges.exact[0]},{text})*{ranges.exact[1]}))"
-    loose = f"SUMPRODUCT(MAX(EXACT(LOWER({ranges.loose[0]}),LOWER({text}))*{ranges.loose[1]}))"
-    blank = levels.index(BLANK) + 1 if BLANK in levels else 0
-    return f'IF({text}="",{blank},IF({exact}>0,{exact},{loose}))'

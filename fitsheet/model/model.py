@@ -1,20 +1,22 @@
 """A fitted model: enough to predict, explain and export. It holds no rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from fitsheet.data.target import Target, find_class
-from fitsheet.model.coefficients import against_first_class, to_plain
-from fitsheet.model.design import Design
+from fitsheet.data.dataset import Dataset
+from fitsheet.data.spec import Spec
+from fitsheet.model.covariance import against_first_class
+from fitsheet.model.expression import Sum, Weight
+from fitsheet.model.file import schema
+from fitsheet.model.known_inputs import typical_row
 from fitsheet.model.new_rows import read_new_rows
-from fitsheet.model.ranges import Ranges
-from fitsheet.model.spec import Spec
+from fitsheet.model.predictor import Predictor
 from fitsheet.tables import Column, Table, as_table
-from mlcore.objective import blocks
 from mlcore.types import Floats, Status
 
 _COEFFICIENT_COLUMNS = pd.Index(["estimate", "std_error", "low", "high", "p_value"])
@@ -31,74 +33,80 @@ class Record:
     refitted: bool = False  # since trained on all rows; the held-out figures are from before
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
-    spec: Spec
-    target: Target
-    columns: Mapping[str, Column]  # how each source column was written
-    design: Design
-    theta: Floats
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model(Predictor):
+    columns: Mapping[str, Column]  # how each source column was written...
+    typical: Mapping[str, float | str]  # ...and its value in the typical row
     record: Record
-    std_errors: Floats | None  # of the coefficients; None or NaN where withheld
-    withheld: str  # why, if any are
-    ranges: Ranges | None
+    spec: Spec | None = None  # of a textbook model
+    std_errors: Floats | None = None  # of the coefficients; None or NaN where withheld
+    withheld: str = ""  # why, if any are
+    threshold: float = 0.5  # no part of the fit
+
+    @property
+    def positive(self) -> str | None:
+        """The class that `probability` refers to; None where it is the predicted one."""
+        return self.target.positive
+
+    def deciding_at(self, threshold: float) -> Self:
+        return replace(self, threshold=threshold)
 
     def coefficients(self) -> pd.DataFrame:
         """In the file's own units. With three or more classes: by class, against the first."""
-        estimate = against_first_class(to_plain(self.design) @ self.theta).T.ravel()
-        error = estimate * np.nan if self.std_errors is None else self.std_errors.T.ravel()
-        freedom = self.ranges.freedom if self.ranges else np.inf
+        design, order, classes = self.design, self.design.by_degree, self.target.classes
+        estimate = design.coefficients(self.theta)
+        error = estimate * np.nan if self.std_errors is None else self.std_errors[order].T.ravel()
+        freedom = self.covariance.freedom if self.covariance else np.inf
         margin = stdtrit(freedom, 0.975) * error
         with np.errstate(all="ignore"):
             p_value = 2 * stdtr(freedom, -np.abs(estimate / error))
-        names, classes = self.design.term_names, self.target.classes
+        names = [design.names[place] for place in order.tolist()]
         index = pd.Index(names, dtype=object, name="term")
         if len(classes) > 2:
             index = pd.MultiIndex.from_product([classes[1:], names], names=["class", "term"])
         figures = np.column_stack([estimate, error, estimate - margin, estimate + margin, p_value])
         return pd.DataFrame(figures, index, _COEFFICIENT_COLUMNS.view(), copy=False)
 
+    def formulas(self) -> tuple[Weight, list[Sum]]:
+        """The intercept and each term's part of a score. Classes are set against the first."""
+        return self.design.formulas(against_first_class(self.theta))
+
     def predict(self, new: Table | pd.DataFrame) -> pd.DataFrame:
         """A row for each row of `new`, in order, with a note on any that needs one."""
         table = as_table(new)
         values, notes = read_new_rows(table, self.design, self.columns)
-        rows = np.arange(len(table.frame))
-        scores, half = np.empty((len(rows), self.theta.shape[1])), np.full(len(rows), np.nan)
-        for part in blocks(len(rows), len(self.theta)):
-            X = self.design.apply(values, rows[part])
-            scores[part] = X @ self.theta
-            if self.ranges:
-                half[part] = self.ranges.half_width(X, scores[part, 0])
-        figures = self._classes(scores) if self.target.classes else self._numbers(scores, half)
+        scores, half = self.ranges_on(values, np.arange(len(table.frame)))
+        figures = self.outcome.predictions(scores, half, self.threshold)
         return pd.DataFrame({**figures, "note": notes}, index=table.frame.index)
 
-    def _numbers(self, scores: Floats, half: Floats) -> dict[str, object]:
-        offsets = {"prediction": np.zeros_like(half), "low": -half, "high": half}
-        return {name: self.target.to_units(scores[:, 0] + by) for name, by in offsets.items()}
-
-    def _classes(self, scores: Floats) -> dict[str, object]:
-        target, classes = self.target, self.target.classes
-        chances, chosen = target.probabilities(scores), target.decide(scores, self.spec.threshold)
-        as_in_file = float if target.column.kind == "number" and target.above is None else object
-        reported = chosen if self.positive is None else classes.index(self.positive)
-        figures: dict[str, object] = {
-            "prediction": np.array(classes, dtype=object).astype(as_in_file)[chosen],
-            "probability": chances[np.arange(len(chosen)), reported],
-        }
-        if len(classes) > 2:
-            figures |= {f"probability of {name}": chances[:, i] for i, name in enumerate(classes)}
-        return figures
-
-    @property
-    def positive(self) -> str | None:
-        """The class that `probability` refers to; None where it is the predicted one."""
-        classes = self.target.classes
-        if len(classes) == 2:
-            return classes[1]
-        found = None if self.spec.positive is None else find_class(classes, self.spec.positive)
-        return None if found is None else classes[found]
-
     def to_json(self) -> str:
-        from fitsheet.model.file import dump_model  # that module builds Models
+        known = self.design.known
+        return schema.ModelFile(
+            outcome=schema.OutcomeRecord.of(self.outcome, self.threshold),
+            columns=[
+                schema.SourceRecord(
+                    name=name, written=schema.Written.of(column), typical=self.typical[name]
+                )
+                for name, column in self.columns.items()
+            ],
+            inputs=[schema.input_record(each) for each in known],
+            intercept=self.theta[0].tolist(),
+            terms=[
+                schema.TermRecord(
+                    kind=term.kind,
+                    rule=term.record(known).model_dump(),
+                    weights=self.theta[block].tolist(),
+                )
+                for term, block in self.design.blocks
+            ],
+            uncertainty=schema.Uncertainty.of(self, self.std_errors, self.withheld),
+            training=schema.Training(**asdict(self.record)),
+            settings=schema.Settings.of(self.spec, self.design.inputs) if self.spec else None,
+        ).model_dump_json()
 
-        return dump_model(self)
+
+def make_model(dataset: Dataset, fitted: Predictor, record: Record, **more: Any) -> Model:
+    """What was fitted on a dataset, with all that it takes to read new rows. `more`: other fields."""
+    typical = typical_row(dataset, fitted.design.known)
+    columns = {name: dataset.table.columns[name] for name in typical}
+    return Model(**vars(fitted), columns=columns, typical=typical, record=record, **more)

@@ -5,20 +5,14 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from fitsheet.data.inputs import (
-    Input,
-    Labels,
-    Numbers,
-    Values,
-    column_values,
-    input_values,
-    to_dates,
-    undefined_rows,
-)
+from fitsheet.data.amounts import show_value
+from fitsheet.data.inputs import Input, input_values, undefined_rows
+from fitsheet.data.values import Labels, Numbers, Values, column_values
 from fitsheet.errors import UserError
-from fitsheet.model.design import OTHER, Design
+from fitsheet.model.design import Design
+from fitsheet.model.known_inputs import OTHER, Span
 from fitsheet.tables import Column, Table, conform, label_key
-from fitsheet.words import named, number, quoted
+from fitsheet.words import named, quoted
 from mlcore.types import Ints, Mask
 
 
@@ -37,25 +31,21 @@ def match_columns(table: Table, wanted: Iterable[str]) -> dict[str, str]:
     return matches
 
 
-def show_value(value: float, column: Column | None) -> str:
-    if column and column.kind == "date":
-        return str(to_dates(np.array([value]))[0].date())
-    if column and column.percent:
-        return f"{number(value * 100, 4)}%"
-    return f"{value:.0f}" if value == round(value) and 0 <= value < 1e4 else number(value, 4)
-
-
-def _beyond(design: Design, position: int, values: Values) -> Mask:
+def _beyond(span: Span, values: Values) -> Mask:
     assert isinstance(values, Numbers)
-    low, high = design.summary.low[position], design.summary.high[position]
-    beyond: Mask = (values.array < low) | (values.array > high)
+    beyond: Mask = (values.array < span.low) | (values.array > span.high)
     return beyond
+
+
+def outside_note(span: Span, columns: Mapping[str, Column]) -> str:
+    ends = (show_value(end, columns.get(str(span.source))) for end in (span.low, span.high))
+    return f"{quoted(span.source)} is outside the training range, {' to '.join(ends)}."
 
 
 def is_outside(table: Table, design: Design, columns: Mapping[str, Column]) -> bool:
     """Whether any number of any row lies beyond its training range."""
     values = read_new_rows(table, design, columns)[0]
-    return any(_beyond(design, at, values[item]).any() for at, item in enumerate(design.numeric))
+    return any(_beyond(span, values[span.source]).any() for span in design.spans)
 
 
 def read_new_rows(
@@ -81,23 +71,19 @@ def read_new_rows(
             lost = series.index.isin(list(unreadable)) & series.isna().to_numpy()
             flag(lost, f"{quoted(name)} is not a {column.kind} like those in training.")
 
-    values = {item: input_values(item, found) for item in design.numeric}
-    for position, (item, numbers) in enumerate(values.items()):
+    values = {item: input_values(item, found) for item in design.inputs}
+    for span in design.spans:
+        item, numbers = span.source, values[span.source]
         assert isinstance(numbers, Numbers)
         blank, undefined = numbers.blank, undefined_rows(item, numbers, found)
         if blank is not None and undefined is not None:
             blank = blank & ~undefined
         flag(blank, f"{quoted(item)} is blank, so its average is used.")
         flag(undefined, f"{quoted(item)} is undefined, so its average is used.")
-        low, high = design.summary.low[position], design.summary.high[position]
-        span = " to ".join(show_value(end, columns.get(str(item))) for end in (low, high))
-        flag(
-            _beyond(design, position, numbers),
-            f"{quoted(item)} is outside the training range, {span}.",
-        )
+        flag(_beyond(span, numbers), outside_note(span, columns))
 
     for category in design.categories:
-        labels = values[category.source] = input_values(category.source, found)
+        labels = values[category.source]
         assert isinstance(labels, Labels)
         pooled = OTHER in category.levels
         stand_in = "it counts among the rare levels" if pooled else "an average level is used"

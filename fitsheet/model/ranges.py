@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import fdtrc, stdtrit
 
+from fitsheet.model.covariance import Covariance
 from mlcore.inference import spare_rows, variance_factors
 from mlcore.types import Floats
 
@@ -21,23 +22,14 @@ GROWTH_EVIDENCE, OTHER_EVIDENCE = 0.03, 0.003
 class Ranges:
     """All on the scale that the model was fitted on."""
 
-    root: Floats  # noise² · root @ root.T is the covariance of the weights
-    noise: float
-    freedom: float
     multiplier: float
     knots: Floats  # predictions, and...
     spreads: Floats  # ...the errors' standard deviation at each; a single one if it is constant
 
-    def band(self, X: Floats) -> Floats:
-        """Half the width of the 95% band for the curve itself."""
-        half: Floats = np.sqrt(variance_factors(X, self.root))
-        return half * float(stdtrit(self.freedom, 0.975)) * self.noise
-
-    def half_width(self, X: Floats, scores: Floats) -> Floats:
+    def half_width(self, scores: Floats, leverage: Floats) -> Floats:
         """Half the width of the 95% range for a new row."""
-        spread = spread_at(scores, self.knots, self.spreads)
-        half: Floats = self.multiplier * spread * np.sqrt(1 + variance_factors(X, self.root))
-        return half
+        half: Floats = self.multiplier * spread_at(scores, self.knots, self.spreads)
+        return half * np.sqrt(1 + leverage)
 
 
 def spread_at(scores: Floats, knots: Floats, spreads: Floats) -> Floats:
@@ -50,11 +42,13 @@ def spread_at(scores: Floats, knots: Floats, spreads: Floats) -> Floats:
     return spread
 
 
-def learn_ranges(X: Floats, y: Floats, scores: Floats, root: Floats, lam: float) -> Ranges | None:
+def learn_ranges(
+    X: Floats, y: Floats, scores: Floats, root: Floats, lam: float
+) -> tuple[Covariance, Ranges] | tuple[None, None]:
     """None where the model has as many weights as rows, and so no errors to learn from."""
     errors, (spare, squared) = y - scores, spare_rows(root, lam, len(y))
     if spare < 1e-4:
-        return None
+        return None, None
     noise, freedom = math.sqrt(errors @ errors / spare), min(spare**2 / max(squared, 1e-12), len(y))
     # A row pulls the fit towards itself, which shrinks its error's variance by 1 − leverage.
     if len(y) > SAMPLE_ROWS:  # among so many rows, the average leverage will do
@@ -77,7 +71,7 @@ def learn_ranges(X: Floats, y: Floats, scores: Floats, root: Floats, lam: float)
         covered = np.count_nonzero(relative <= multiplier) / len(sizes)
         if abs(covered - 0.95) > 3 * math.sqrt(0.95 * 0.05 / len(sizes)):
             multiplier = float(np.quantile(relative, 0.95, method="weibull"))
-    return Ranges(root, noise, freedom, multiplier, knots, spreads)
+    return Covariance(root, noise, freedom), Ranges(multiplier, knots, spreads)
 
 
 def _varying_spread(scores: Floats, sizes: Floats) -> tuple[Floats, Floats] | None:

@@ -1,6 +1,6 @@
 """`compare`: degrees and penalties by cross-validation, and the simplest model that will do."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,24 +8,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fitsheet.data.dataset import Dataset, prepare
+from fitsheet.advise.inputs import prepare
+from fitsheet.arguments import require_number, several
+from fitsheet.data.dataset import Dataset
+from fitsheet.data.spec import HIGHEST_DEGREE, Spec
+from fitsheet.data.split import Split
 from fitsheet.errors import UserError
 from fitsheet.evaluate.cross_validation import (
-    Fold,
     Losses,
-    Path,
-    Progress,
-    bundle_losses,
-    fit_grid,
-    gather_losses,
-    make_folds,
-    no_progress,
+    cross_validate,
 )
-from fitsheet.model.design import limit_passed, outline
-from fitsheet.model.fit import fit_exact
-from fitsheet.model.spec import HIGHEST_DEGREE, Spec, Split, require_number, several
+from fitsheet.evaluate.folds import make_folds
+from fitsheet.evaluate.really_better import TRIVIAL, about_as_good, difference
+from fitsheet.model.fit import fit_exact, lay_out, textbook_outcome
+from fitsheet.model.outcomes.outcome import Outcome
+from fitsheet.model.predictor import Predictor, guessing
+from fitsheet.model.size import limit_passed
 from fitsheet.notes import Note
+from fitsheet.progress import Progress, no_progress
 from fitsheet.tables import Table, as_table
+from fitsheet.teach.grid import fit_grid
 from fitsheet.teach.training import Run, train_on
 from mlcore.types import Floats, Ints, Mask
 
@@ -36,12 +38,6 @@ TOP_DEGREE, TOP_CLASS_DEGREE = 12, 8
 NUMBER_WORK, CLASS_WORK = 2e9, 1.2e9
 PATIENT_ROWS = 100_000  # larger tables may spend that much on each so many rows
 
-# "About as good as the best": a loss higher by no more than its standard error, but never by
-# more than MOST_SLACK of the best loss, and always if by less than LEAST_SLACK of it.
-LEAST_SLACK, MOST_SLACK = 0.005, 0.05
-# A forecast leaves the range that it was fitted on, where a curve's luck runs out, and groups are
-# far fewer than their rows. There the simpler model stands unless worse by this many standard errors.
-WARY_ERRORS = 2
 # Among many degrees one wins by luck, by a share of the loss that falls as 1/rows. So each degree
 # is charged this much, over the number of rows.
 LUCK_PER_DEGREE, LUCK_OF_PENALTY = 3, 1.5
@@ -58,12 +54,16 @@ class Study:
     settled: Mask  # False where the classes separate
     notes: tuple[Note, ...]
 
+    @cached_property
+    def outcome(self) -> Outcome:
+        return textbook_outcome(self.dataset, self.spec)
+
     def position(self, degree: int, lam: float) -> int:
         return self.degrees.index(degree) * len(self.lambdas) + self.lambdas.index(lam)
 
     @cached_property
     def errors(self) -> pd.DataFrame:
-        error, by_fold = self.dataset.target.error, self.losses.fold_means[:, :-1]
+        error, by_fold = self.outcome.error, self.losses.fold_means[:, :-1]
         return pd.DataFrame(
             {
                 "degree": np.repeat(self.degrees, len(self.lambdas)),
@@ -78,7 +78,7 @@ class Study:
 
     @property
     def guess_error(self) -> float:
-        return float(self.dataset.target.error(self.losses.means[-1]))
+        return float(self.outcome.error(self.losses.means[-1]))
 
     @cached_property
     def best(self) -> Spec:
@@ -93,39 +93,19 @@ class Study:
         row = means.reshape(good.shape)[d]
         # A penalty costs the standard errors, so it must gain more than the luckiest λ would.
         luck = 0 if self.dataset.target.classes else LUCK_OF_PENALTY / len(self.dataset.train)
-        plain = self.lambdas[0] == 0 and row[0] <= row.min() * (1 + 2 * LEAST_SLACK + luck)
+        plain = self.lambdas[0] == 0 and row[0] <= row.min() * (1 + TRIVIAL + luck)
         lam = self.lambdas[0 if plain else int(row.argmin())]
         return replace(self.spec, degree=self.degrees[d], lam=lam, solver=None)
 
     @cached_property
     def beats_guessing(self) -> bool:
         """Whether the recommended model's gain over guessing is more than luck would give."""
-        best = self.position(self.best.degree, self.best.lam)
-        gain, error = (figures[-1] for figures in self.losses.excess_over(best))
-        if gain <= 0:
-            return False
-        bundles, left = len(self.losses.sizes), self.losses.means[best] / self.losses.means[-1]
-        # A handful of rows has a wide standard error, so a near-perfect fit counts as well: by luck,
-        # a line leaves no more than this share of the loss with a chance near left^((rows − 2)/2).
-        near_perfect = left < 0.1 and left ** (bundles / 2 - 1) < 0.002
-        return bool(gain > (1.5 + 10 / bundles) * error or near_perfect)
+        return difference(self.losses, self.position(self.best.degree, self.best.lam), -1) < 0
 
     @cached_property
     def run(self) -> Run:
         """The recommended model, trained on the training rows and scored on the held-out ones."""
         return train_on(self.dataset, self.best)
-
-
-def about_as_good(losses: Losses, means: Floats, wary: bool = False) -> Mask:
-    """Which of the first len(means) models are. An infinite mean rules a model out."""
-    best = int(means.argmin())
-    error = losses.excess_over(best)[1][: len(means)]
-    rounding = 1e-18 * float(np.median(means[np.isfinite(means)]) + losses.means[-1])
-    slack = np.clip(error, LEAST_SLACK * means[best], MOST_SLACK * means[best]) + rounding
-    if wary:
-        slack = np.maximum(slack, np.minimum(WARY_ERRORS * error, means[best]))
-    good: Mask = means - means[best] <= slack
-    return good
 
 
 def compare(
@@ -157,39 +137,35 @@ def compare_on(
     penalties = _grid("λ", default if lambdas is None else lambdas, 0, 1e15)
     asked = None if degrees is None else _grid("degree", degrees, 1, HIGHEST_DEGREE, whole=True)
     powers, notes = _trim(dataset, spec, asked, len(penalties), min(len(f.train) for f in folds))
-    size = len(powers) * len(penalties)
 
-    def paths(rows: Ints, done: int) -> Iterable[Path]:
-        def report(share: float) -> None:
-            progress((done + share) / (len(folds) + 1))
-
-        return fit_grid(dataset, spec, rows, powers, penalties, report)
-
-    train_losses, settled = np.empty(size), np.empty(size, dtype=bool)
-    for path in paths(dataset.train, 0):
-        train_losses[path.models], settled[path.models] = _train_losses(dataset, path), path.settled
-    sums = []
-    for done, fold in enumerate(folds, 1):
-        sums.append(np.empty((fold.bundle[-1] + 1, size + 1)))
-        for path in paths(fold.train, done):
-            sums[-1][:, path.models] = bundle_losses(dataset, fold, path.design, path.thetas)
-        guesses = np.tile(target.guess(dataset.y[fold.train]), (len(fold.test), 1, 1))
-        sums[-1][:, -1] = np.bincount(
-            fold.bundle, target.losses(guesses, dataset.y[fold.test])[:, 0]
+    def rivals(rows: Ints, report: Progress) -> Iterator[Predictor]:
+        yield from (
+            part.fitted for part in fit_grid(dataset, spec, rows, powers, penalties, report)
         )
-    losses = gather_losses(folds, sums)
+        yield guessing(dataset, rows)
+
+    first = 1 / (len(folds) + 1)
+    grid = fit_grid(
+        dataset, spec, dataset.train, powers, penalties, lambda done: progress(done * first)
+    )
+    trained = [(part.train_losses(dataset), part.settled) for part in grid]
+    train_losses, settled = map(np.concatenate, zip(*trained, strict=True))
+    losses = cross_validate(
+        dataset, rivals, folds, lambda done: progress(first + done * (1 - first))
+    )
     return Study(dataset, spec, powers, penalties, losses, train_losses, settled, notes)
 
 
-def _train_losses(dataset: Dataset, path: Path) -> Floats:
-    rows = dataset.train
-    if path.factor is not None and not dataset.target.log:
-        misses = path.factor[:, :-1] @ path.thetas[:, :, 0] - path.factor[:, -1:]
-        squares: Floats = (misses**2).sum(axis=0)
-        return squares / len(rows)
-    whole = Fold(rows, rows, np.zeros(len(rows), dtype=np.intp))
-    sums: Floats = bundle_losses(dataset, whole, path.design, path.thetas)[0]
-    return sums / len(rows)
+def weight_path(study: Study, degree: int) -> tuple[Floats, list[str]]:
+    """Each term's size of weight (over all classes) at each λ, and the terms' names."""
+    dataset = study.dataset
+    fits = [
+        part.fitted
+        for part in fit_grid(dataset, study.spec, dataset.train, [degree], study.lambdas)
+    ]
+    thetas = np.hstack([fitted.theta[1:] for fitted in fits])
+    by_penalty = thetas.reshape(len(thetas), len(study.lambdas), dataset.target.outputs)
+    return np.linalg.norm(by_penalty, axis=2), fits[0].design.names[1:]
 
 
 def _grid(name: str, given: Iterable[Any], low: float, high: float, whole: bool = False) -> Any:
@@ -206,7 +182,7 @@ def _trim(
 ) -> tuple[tuple[int, ...], tuple[Note, ...]]:
     """Asked-for degrees stop only at a stated limit; default ones also where they cannot help."""
     target, m = dataset.target, len(dataset.train)
-    shape, k = outline(dataset.values, dataset.train, spec), target.family.outputs
+    shape, k = lay_out(dataset.values, dataset.train, spec), target.outputs
     degrees = asked or range(1, 1 + (TOP_CLASS_DEGREE if target.classes else TOP_DEGREE))
     work = 0.0
     for position, degree in enumerate(degrees):

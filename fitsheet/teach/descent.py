@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.data.dataset import Dataset
+from fitsheet.data.spec import Spec
 from fitsheet.model.fit import Fit, fit_exact
-from fitsheet.model.spec import Spec
+from fitsheet.model.solver import Solver
 from mlcore.descent import Descent, Step, descend
-from mlcore.least_squares import reduce
 from mlcore.objective import Objective
 from mlcore.types import Floats, Status
 
@@ -29,7 +29,7 @@ def descent_fit(dataset: Dataset, spec: Spec) -> Fit:
 class Recording:
     def __init__(self, dataset: Dataset, spec: Spec, fit: Fit, start: Floats | None = None) -> None:
         self.settings = spec.solver or Descent()
-        self.design, self.exact = fit.design, fit.solution
+        self.outcome, self.design, self.exact = fit.outcome, fit.design, fit.solution
         objective = fit.objective
         self.exact_loss = objective.loss(objective.X @ self.exact.theta)
         self.lowest = objective.cost(self.exact.theta)
@@ -77,20 +77,16 @@ def history_frame(costs: list[tuple[float, float, float]]) -> pd.DataFrame:
 
 def _on_rows(fit: Fit, settings: Descent) -> Objective:
     """Small batches need the rows themselves; whole ones can use whatever stands for them."""
-    if (settings.batch_size or len(fit.y)) >= len(fit.y):
+    if (settings.batch_size or fit.objective.m) >= fit.objective.m:
         return fit.objective
-    return replace(fit.objective, X=np.ascontiguousarray(fit.X), y=fit.y)
+    return replace(fit.objective, X=np.ascontiguousarray(fit.solver.X), y=fit.solver.y)
 
 
 def _holdout_objective(dataset: Dataset, fit: Fit) -> Objective | None:
-    rows, target = dataset.holdout, dataset.target
-    if not len(rows):
+    if not len(rows := dataset.holdout):
         return None
-    X, y = fit.design.apply(dataset.values, rows), target.to_scale(dataset.y[rows])
-    if not target.classes:
-        factor = reduce(X, y)
-        X, y = factor[:, :-1], factor[:, -1]
-    return Objective(target.family, X, y, len(rows))
+    X, y = fit.design.apply(dataset.values, rows), fit.outcome.to_scale(dataset.y[rows])
+    return Solver(fit.outcome.family, X, y).objective(0)
 
 
 def _with_holdout(steps: Iterator[Step], held: Objective | None) -> Iterator[tuple[Step, float]]:

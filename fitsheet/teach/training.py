@@ -1,4 +1,4 @@
-"""`train`: one model, with its split, history, scores, status and notes."""
+"""`train`: one textbook model, with its split, history, scores, status and notes."""
 
 import math
 from collections.abc import Hashable, Iterable
@@ -9,31 +9,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fitsheet.advise.warnings import check_fit, check_rows
-from fitsheet.data.dataset import Dataset, prepare
-from fitsheet.data.inputs import sources
+from fitsheet.advise.inputs import prepare
+from fitsheet.advise.warnings import check_answer
+from fitsheet.data.dataset import Dataset
+from fitsheet.data.spec import Spec
+from fitsheet.data.split import Split
 from fitsheet.errors import UserError
-from fitsheet.evaluate.intervals import ranges_for
-from fitsheet.evaluate.scoring import headline_error, score_row
-from fitsheet.model.coefficients import OVERFLOW, plain_errors, plain_overflows
-from fitsheet.model.fit import Fit, fit_exact, scores_on
-from fitsheet.model.model import Model, Record
-from fitsheet.model.spec import Spec, Split
+from fitsheet.evaluate.assessment import Scored
+from fitsheet.evaluate.intervals import widened
+from fitsheet.model.fit import Fit, fit_exact, textbook_learner
+from fitsheet.model.model import Model, Record, make_model
+from fitsheet.model.predictor import LARGEST_SCORE, Learner, Predictor
+from fitsheet.model.terms.polynomial import OVERFLOW
 from fitsheet.notes import Note
 from fitsheet.tables import Table, as_table
 from fitsheet.teach.descent import Recording, descent_fit, history_frame
-from mlcore.types import Floats, Mask, Status
+from fitsheet.teach.fit_notes import check_fit
+from mlcore.types import Floats, Mask, Status, Targets
 
-LARGEST_SCORE = 1e150  # its square is still a number
 _SCORE_ROWS = pd.Index(["train", "holdout"])
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
-    model: Model
-    dataset: Dataset
-    train_scores: Floats  # X @ theta, on the problem's training rows...
-    holdout_scores: Floats  # ...and on its held-out rows
+class Run(Scored):
+    spec: Spec  # with its inputs named
     redundant: Mask
     recording: Recording | None = None
 
@@ -41,11 +40,14 @@ class Run:
     def status(self) -> Status:
         return self.model.record.status
 
+    @property
+    def _sides(self) -> list[tuple[Floats, Targets]]:
+        y, train, holdout = self.dataset.y, self.dataset.train, self.dataset.holdout
+        return [(self.train_scores, y[train]), (self.holdout_scores, y[holdout])]
+
     @cached_property
     def scores(self) -> pd.DataFrame:
-        dataset, threshold = self.dataset, self.model.spec.threshold
-        sides = (self.train_scores, dataset.train), (self.holdout_scores, dataset.holdout)
-        rows = [score_row(dataset.target, z, dataset.y[side], threshold) for z, side in sides]
+        rows = [self.model.outcome.score(z, y, self.model.threshold) for z, y in self._sides]
         figures = np.array([list(row.values()) for row in rows])
         columns = pd.Index(list(rows[0]), dtype=object)
         return pd.DataFrame(figures, _SCORE_ROWS.view(), columns, copy=False)
@@ -55,40 +57,30 @@ class Run:
         """Costs without the penalty. The exact solver goes from zero to its answer in one step."""
         if self.recording:
             return self.recording.history
-        dataset, target = self.dataset, self.dataset.target
-
-        def cost(scores: Floats, rows: Any) -> float:
-            truth = target.to_scale(dataset.y[rows])
-            return float(target.family.loss(scores, truth).mean()) if len(rows) else math.nan
-
-        train, holdout = self.train_scores, self.holdout_scores
-        return history_frame(
+        outcome = self.model.outcome
+        train, holdout = (
             [
-                (e, cost(e * train, dataset.train), cost(e * holdout, dataset.holdout))
+                float(outcome.family.loss(e * z, outcome.to_scale(y)).mean())
+                if len(y)
+                else math.nan
                 for e in (0, 1)
             ]
+            for z, y in self._sides
         )
+        return history_frame(list(zip((0, 1), train, holdout, strict=True)))
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
-        found = check_fit(
-            self.dataset, self.model, self.train_scores, self.redundant, self.recording
-        )
-        wild = check_rows(self.dataset, self.train_scores, self.holdout_scores)
-        return (*found, *wild, *self.dataset.notes)
-
-    def with_threshold(self, threshold: float) -> "Run":
-        """The same fit, deciding at another probability."""
-        spec = replace(self.model.spec, threshold=threshold)
-        return replace(self, model=replace(self.model, spec=spec))
+        fit = check_fit(self.dataset, self.model, self.spec, self.redundant, self.recording)
+        return (*fit, *check_answer(self), *self.dataset.notes)
 
     def refit(self) -> Model:
         """The same choices trained on every row, with the earlier held-out error kept on record."""
-        spec, dataset = self.model.spec, self.dataset
-        split = replace(dataset.split, holdout=0, train_rows=None)
-        model = train_on(prepare(dataset.table, spec, split), spec).model
+        split = replace(self.dataset.split, holdout=0, train_rows=None)
+        model = train_on(prepare(self.dataset.table, self.spec, split), self.spec).model
         earlier = replace(self.model.record, status=model.record.status, refitted=True)
-        return replace(model, record=replace(earlier, train_rows=model.record.train_rows))
+        record = replace(earlier, train_rows=model.record.train_rows)
+        return replace(model, record=record, threshold=self.model.threshold)
 
 
 def train(
@@ -116,36 +108,47 @@ def run_from_recording(dataset: Dataset, spec: Spec, recording: Recording) -> Ru
     return _finish(dataset, spec, descent_fit(dataset, spec), recording)
 
 
-def _finish(dataset: Dataset, spec: Spec, fit: Fit, recording: Recording | None = None) -> Run:
-    target, design, solution = dataset.target, fit.design, fit.solution
-    theta = recording.last.theta if recording else solution.theta
-    status = recording.status if recording else solution.status
-    train_scores = fit.X @ theta
-    holdout_scores = scores_on(dataset, design, theta, dataset.holdout)
-    _require_scorable(dataset, holdout_scores)
-    ranges = None if target.classes else ranges_for(dataset, spec, fit, train_scores)
+def learner(dataset: Dataset, spec: Spec) -> Learner:
+    """Descent that stops short must be judged as it stops, not by the exact fit."""
+    if spec.solver is None:
+        return textbook_learner(dataset, spec)
+    return lambda rows: train_on(replace(dataset, train=rows, holdout=rows[:0]), spec).model
 
-    withheld = _why_withheld(
-        spec, status, solution.root is not None and bool(target.classes or ranges)
+
+def _finish(dataset: Dataset, spec: Spec, fit: Fit, recording: Recording | None = None) -> Run:
+    spec = spec if spec.inputs == dataset.inputs else replace(spec, inputs=dataset.inputs)
+    if recording:
+        stopped = replace(fit.solution, theta=recording.last.theta, status=recording.status)
+        fit = replace(fit, solution=stopped)
+    fitted = widened(
+        dataset, fit.predictor(with_ranges=True), textbook_learner(dataset, spec, True)
     )
-    withheld = withheld or (OVERFLOW if plain_overflows(design) else "")
-    errors = None if withheld else plain_errors(design, solution, ranges.noise if ranges else 1.0)
-    if not withheld and solution.redundant.any():
-        withheld = "some terms are redundant, so their separate effects cannot be told apart"
+    train_scores, status = fit.scores, fit.solution.status
     held = dataset.holdout
-    error = headline_error(target, holdout_scores, dataset.y[held]) if len(held) else None
-    model = Model(
-        spec if spec.inputs == dataset.inputs else replace(spec, inputs=dataset.inputs),
-        target,
-        {name: dataset.table.columns[name] for name in sources(*dataset.inputs)},
-        design,
-        theta,
-        Record(status, len(dataset.train), len(held), error),
-        errors,
-        withheld,
-        ranges,
+    holdout_scores = fitted.scores_on(dataset.values, held)
+    _require_scorable(dataset, holdout_scores)
+    error = fit.outcome.headline_error(holdout_scores, dataset.y[held]) if len(held) else None
+    errors, withheld = _standard_errors(fitted, spec, status, fit.solution.redundant)
+    record = Record(status, len(dataset.train), len(held), error)
+    model = make_model(
+        dataset,
+        fitted,
+        record,
+        spec=spec,
+        std_errors=errors,
+        withheld=withheld,
+        threshold=spec.threshold,
     )
-    return Run(model, dataset, train_scores, holdout_scores, solution.redundant, recording)
+    return Run(
+        model,
+        dataset,
+        learner(dataset, spec),
+        train_scores,
+        holdout_scores,
+        spec,
+        fit.solution.redundant,
+        recording,
+    )
 
 
 def _require_scorable(dataset: Dataset, scores: Floats) -> None:
@@ -156,13 +159,27 @@ def _require_scorable(dataset: Dataset, scores: Floats) -> None:
         )
 
 
-def _why_withheld(spec: Spec, status: Status, measurable: bool) -> str:
+def _standard_errors(
+    fitted: Predictor, spec: Spec, status: Status, redundant: Mask
+) -> tuple[Floats | None, str]:
+    """Of the coefficients, and why any are withheld."""
     if spec.lam:
         return (
-            "a penalty (λ > 0) shrinks the weights, which the classical formulas do not allow for"
+            None,
+            "a penalty (λ > 0) shrinks the weights, which the classical formulas do not allow for",
         )
     if status == "separated":
-        return "the classes are separated, so the weights have no finite best value"
+        return None, "the classes are separated, so the weights have no finite best value"
     if status != "converged":
-        return "training did not reach the best fit"
-    return "" if measurable else "there are too few rows for this many terms"
+        return None, "training did not reach the best fit"
+    if fitted.covariance is None:
+        return None, "there are too few rows for this many terms"
+    try:
+        plain = fitted.design.plain()
+    except UserError:
+        return None, OVERFLOW
+    errors = fitted.covariance.errors(plain)
+    if not redundant.any():
+        return errors, ""
+    errors[plain[:, redundant].any(axis=1)] = np.nan
+    return errors, "some terms are redundant, so their separate effects cannot be told apart"

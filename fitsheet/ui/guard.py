@@ -13,7 +13,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from fitsheet.errors import UserError
-from fitsheet.evaluate.cross_validation import Progress, no_progress
+from fitsheet.progress import Progress, no_progress
 from fitsheet.ui import text
 from fitsheet.ui.session import session
 

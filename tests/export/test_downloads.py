@@ -12,10 +12,7 @@ import pytest
 from export_models import MARKUP, case, rows
 
 from fitsheet import Derived, Spec, UserError, read_table, train
-from fitsheet.data.inputs import OPERATIONS
-from fitsheet.export.example_row import example_row
 from fitsheet.export.formula import cell_formula
-from fitsheet.export.notation import OPERATION_FORMULAS
 from fitsheet.export.predictions import score_new_rows, to_csv, to_xlsx, with_predictions
 from fitsheet.export.workbook import workbook
 from fitsheet.tables import as_table
@@ -33,10 +30,6 @@ def line():
     return train(frame, Spec("y", ("x",)), holdout=0).model
 
 
-def test_every_operation_has_a_formula():
-    assert OPERATION_FORMULAS.keys() == OPERATIONS.keys()
-
-
 @pytest.mark.parametrize(
     "kind", ["wide", "awkward levels", "many levels", "derived", "three classes"]
 )
@@ -50,7 +43,7 @@ def test_formulas_keep_within_what_excel_accepts(kind):
         assert all(len(text) <= 257 for text in STRING.findall(formula))
         assert max(accumulate((mark == "(") - (mark == ")") for mark in code)) <= 64
         assert set(re.findall(r"([A-Z.]+)\(", code)) <= SHARED_FUNCTIONS
-    assert len(formulas) > len(case(kind).model.theta)
+    assert len(formulas) > len(case(kind).model.columns)
 
 
 def test_workbook_has_drop_downs_and_the_apps_coefficients():
@@ -60,15 +53,16 @@ def test_workbook_has_drop_downs_and_the_apps_coefficients():
     assert lists.keys() == {"A", "C", "D"}
     choices = book["Levels"][lists["A"].removeprefix("Levels!")]
     assert [cell.value for (cell,) in choices] == ["green", "dark blue", "Red"]
-    table = list(book["Coefficients"].iter_rows(5, values_only=True))
-    assert table[3][0] == "colour is Red (against green)"
-    assert np.array([row[1:] for row in table]) == pytest.approx(model.coefficients().to_numpy())
+    table = {row[0]: row[1:] for row in book["Coefficients"].iter_rows(5, values_only=True)}
+    assert table["colour=green"][0] == 0
+    expected = model.coefficients()
+    assert np.array([table[term] for term in expected.index]) == pytest.approx(expected.to_numpy())
 
 
 def test_example_row_is_typical_where_only_derived_inputs_are_known():
     inputs = Derived("log", ("x",)), Derived("ratio", ("year", "z")), Derived("year", ("day",))
     model = train(rows(), Spec("y", (*inputs, "z", "flag"))).model
-    example = example_row(model)
+    example = dict(model.typical)
     assert example["x"] == pytest.approx(50, rel=0.05)
     assert example["flag"] in (0, 1)
     example["day"] = pd.Timestamp("1899-12-30") + pd.Timedelta(days=example["day"])

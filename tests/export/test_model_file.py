@@ -15,7 +15,7 @@ from export_models import KINDS, case, rows
 from fitsheet import Descent, Spec, UserError, load_model, read_table, train
 from fitsheet.export import workbook as workbook_module
 from fitsheet.export.formula import cell_formula
-from fitsheet.model import file_version_1 as model_schema
+from fitsheet.model.file import schema
 from fitsheet.tables import Column
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -60,7 +60,7 @@ def test_troubled_fits_round_trip(data, choices):
 
 
 def test_all_that_is_known_about_a_column_is_stored():
-    assert set(model_schema.COLUMN["properties"]) >= {field.name for field in fields(Column)}
+    assert set(schema.Written.model_fields) >= {field.name for field in fields(Column)}
 
 
 @pytest.mark.parametrize("target", ["y", "passed", "grade"])
@@ -93,9 +93,9 @@ def changed(**parts):
         (lambda: b"\x89PNG\xff", "not a Fitsheet model"),
         (lambda: "[" * 50_000, "not a Fitsheet model"),
         (lambda: changed()[:-9], "not a Fitsheet model"),
-        (lambda: changed(version=2), "newer Fitsheet"),
-        (lambda: changed(theta=[[1.0]]), "damaged"),
-        (lambda: changed(target={"column": {}, "classes": ["a"] * 200_000}), "damaged"),
+        (lambda: changed(version=3), "newer Fitsheet"),
+        (lambda: changed(intercept=[1.0, 2.0]), "damaged"),
+        (lambda: changed(outcome={"written": {}, "classes": ["a"] * 200_000}), "damaged"),
         (lambda: "[" + "[]," * 2_000_000 + "0]", "too large"),
     ],
 )

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from made_up_frames import INPUTS, estimates, houses, xy
 
 from fitsheet import Derived, Descent, Spec, UserError, compare, train
-from fitsheet.evaluate.remedies import forward_selection, learning_curve
+from fitsheet.evaluate.learning_curve import learning_curve
+from fitsheet.evaluate.selection import forward_selection
+from fitsheet.model.fit import textbook_learner
 from mlcore.scaling import SCALINGS
 
 COLUMNS = {
@@ -72,7 +74,9 @@ def test_any_table_gives_finite_figures_or_a_user_error(
         assert study.beats_guessing in (True, False)
         if len(frame) <= 5:
             assert forward_selection(run.dataset, spec).chosen
-            assert not np.isnan(learning_curve(run.dataset, spec).losses.means).any()
+            assert not np.isnan(
+                learning_curve(run.dataset, textbook_learner(run.dataset, spec)).losses.means
+            ).any()
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])

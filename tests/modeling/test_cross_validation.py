@@ -12,7 +12,7 @@ from statsmodels.api import OLS
 
 from benchmarks import selection
 from fitsheet import Spec, compare, train
-from fitsheet.evaluate.cross_validation import make_folds
+from fitsheet.evaluate.folds import make_folds
 
 
 def pipeline(degree, lam, classes, scaler):

@@ -6,6 +6,7 @@ import pytest
 from made_up_frames import csv, estimates, houses, said, xy
 
 from fitsheet import Descent, Spec, compare, train
+from fitsheet.advise.inputs import advise
 from fitsheet.examples import load_example
 
 LINE = [3, 5, 7, 9]
@@ -74,11 +75,15 @@ def test_changing_only_held_out_rows_changes_nothing_learned(classes):
     changed.loc[held, "town"] = [f"new {n}" for n in held]
     changed.loc[held, "y"] = "a" if classes else -1e6
     before, after = (compare(f, Spec("y"), [1, 2, 3], holdout=held) for f in (frame, changed))
-    assert before.dataset.advice == after.dataset.advice
+    assert advise(before.dataset) == advise(after.dataset)
     assert before.best == after.best
     pd.testing.assert_frame_equal(before.errors, after.errors, check_exact=True)
     models = before.run.model, after.run.model
-    for learned in (lambda m: m.theta, lambda m: m.design.centre, lambda m: m.design.scale):
+    for learned in (
+        lambda m: m.theta,
+        lambda m: np.hstack([t.centre for t in m.design.terms]),
+        lambda m: np.hstack([t.scale for t in m.design.terms]),
+    ):
         np.testing.assert_array_equal(*map(learned, models))
     assert models[0].record.holdout_error != models[1].record.holdout_error
 

@@ -16,7 +16,9 @@ def test_even_errors_get_the_classical_interval_and_band(m):
     found = run.model.predict(new)[["prediction", "low", "high"]]
     np.testing.assert_allclose(found, expected[["mean", "obs_ci_lower", "obs_ci_upper"]])
     X = run.model.design.apply(train(new, Spec("y", INPUTS), 0).dataset.values, np.arange(20))
-    np.testing.assert_allclose(run.model.ranges.band(X), expected.eval("mean_ci_upper - mean"))
+    np.testing.assert_allclose(
+        run.model.covariance.band(X)[:, 0], expected.eval("mean_ci_upper - mean")
+    )
 
 
 def test_even_errors_are_seldom_taken_for_uneven():

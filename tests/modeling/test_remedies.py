@@ -9,8 +9,11 @@ from sklearn.linear_model import LinearRegression
 
 from fitsheet import Spec, UserError, compare, train
 from fitsheet.data.dataset import split_rows
-from fitsheet.evaluate.remedies import forward_selection, learning_curve, rival_losses
-from fitsheet.model.spec import Split
+from fitsheet.data.split import Split
+from fitsheet.evaluate.learning_curve import learning_curve
+from fitsheet.evaluate.rivals import rival_losses
+from fitsheet.evaluate.selection import forward_selection
+from fitsheet.model.fit import textbook_learner
 from fitsheet.tables import as_table
 
 
@@ -23,7 +26,7 @@ def with_junk(frame, columns):
 def test_the_learning_curve_closes_on_the_cross_validated_error(classes):
     spec = Spec("y", INPUTS, degree=2, lam=0.1)
     study, seen = compare(houses(250, classes), spec, [2], [0.1]), []
-    curve = learning_curve(study.dataset, spec, seen.append)
+    curve = learning_curve(study.dataset, textbook_learner(study.dataset, spec), seen.append)
     assert curve.rows.tolist() == [16, 32, 56, 80, 120, 160]
     assert curve.losses.means[-1] == pytest.approx(study.losses.means[0], rel=1e-5)
     gaps = curve.losses.means - curve.train_losses

@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 from made_up_frames import INPUTS, estimates, houses, said, xy
 
 from fitsheet import Derived, Spec, UserError, train
-from fitsheet.evaluate.cross_validation import make_folds
+from fitsheet.evaluate.folds import make_folds
 
 SPEC = Spec("y", INPUTS)
 

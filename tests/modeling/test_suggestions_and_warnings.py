@@ -4,10 +4,11 @@ import pytest
 from made_up_frames import INPUTS, houses, said, xy
 
 from fitsheet import Spec, train
+from fitsheet.advise.inputs import advise
 
 
 def advice_on(frame, **columns):
-    return train(frame.assign(**columns), Spec("y")).dataset.advice
+    return advise(train(frame.assign(**columns), Spec("y")).dataset)
 
 
 def wobble(frame, size):
@@ -68,7 +69,7 @@ def test_a_day_number_that_carries_the_trend_stays():
 def test_strength_is_the_correlation_and_sees_a_bend():
     x = np.linspace(-1, 1, 300)
     line, bend = (xy(x, y + np.random.default_rng(0).normal(0, 0.1, 300)) for y in (x, x**2))
-    found = [train(f, Spec("y"), 0).dataset.advice["x"].strength for f in (line, bend)]
+    found = [advise(train(f, Spec("y"), 0).dataset)["x"].strength for f in (line, bend)]
     expected = [line["y"].corr(line["x"]), bend["y"].corr(bend["x"] ** 2)]
     assert found == pytest.approx(expected, abs=1e-3)
 

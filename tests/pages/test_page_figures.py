@@ -43,7 +43,7 @@ def test_points_are_adjusted_for_the_other_inputs_and_effects_are_in_own_units()
     referee = smf.ols("sales ~ spend + staff", training).fit()
     visitor = Visitor().upload(frame).go("linear")
     partial = training["sales"] - referee.params["staff"] * (
-        training["staff"] - training["staff"].mean()
+        training["staff"] - round(training["staff"].mean())  # a typical count is a whole one
     )
     np.testing.assert_allclose(trace(visitor.figures[0]["charts"][0], "Training")["y"], partial)
     assert (
@@ -93,7 +93,7 @@ def test_the_sigmoid_accuracy_and_odds_ratio_are_those_of_statsmodels():
         curve["y"], referee.predict(pd.DataFrame({"spend": curve["x"]})), atol=1e-7
     )
     right = metrics.accuracy_score(held["y"], referee.predict(held) >= 0.3)
-    assert f"right for {right:.0%} of rows" in visitor.text
+    assert f"right {right:.0%} of the time" in visitor.text
     assert f"log loss {metrics.log_loss(held['y'], referee.predict(held)):.2f}" in visitor.text
     assert f"{np.expm1(referee.params['spend']):.0%} higher odds of “pass”" in visitor.text
 

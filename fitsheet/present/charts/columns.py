@@ -3,10 +3,12 @@
 import numpy as np
 
 from fitsheet.data.dataset import Dataset
-from fitsheet.data.inputs import Numbers
-from fitsheet.model.design import learn_design
-from fitsheet.model.spec import Spec
-from fitsheet.model.what_if import SAMPLE_ROWS, thin
+from fitsheet.data.spec import Spec
+from fitsheet.data.split import thin
+from fitsheet.data.values import Numbers
+from fitsheet.model.fit import learn_design
+from fitsheet.model.known_inputs import Rows
+from fitsheet.model.what_if import SAMPLE_ROWS
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import Chart
 from fitsheet.words import named
@@ -21,12 +23,13 @@ def scaling_charts(dataset: Dataset, spec: Spec) -> list[Chart]:
         return []
     shown = {item: dataset.values[item] for item in numeric[:MOST_COLUMNS]}
     design, _ = learn_design(shown, dataset.train, Spec(spec.target), spec.scaling)
-    after = design.apply(shown, thin(dataset.train, SAMPLE_ROWS))[:, 1:]
+    rows = Rows(shown, thin(dataset.train, SAMPLE_ROWS))
+    after = design.apply(shown, rows.positions)[:, 1:]
     names = [str(item) for item in shown]
     caption = f"The first {len(shown)} of {len(numeric)} numeric inputs." * (
         len(shown) < len(numeric)
     )
-    before = after * design.scale + design.centre
+    before = np.column_stack([rows.number(span) for span in design.spans])
     return [_boxes(before, names, "Before", caption), _boxes(after, names, "After", "")]
 
 

@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from fitsheet.data.split import thin
+from fitsheet.evaluate.assessment import Scored
 from fitsheet.model.design import Design
 from fitsheet.model.model import Model
 from fitsheet.model.new_rows import read_new_rows
-from fitsheet.model.what_if import Probe, contributions, importance, thin
+from fitsheet.model.what_if import Probe, contributions, importance
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import Chart, Trace
 from fitsheet.present.charts.scenes import MOST_POINTS, Scene
 from fitsheet.tables import as_table
-from fitsheet.teach.training import Run
 from fitsheet.words import named, quoted
 from mlcore.types import Floats
 
@@ -22,7 +23,7 @@ MOST_BARS = 10
 MOST_STICKS = 150
 
 
-def error_charts(run: Run) -> list[Chart]:
+def error_charts(run: Scored) -> list[Chart]:
     dataset, name = run.dataset, run.dataset.target.name
     total = len(dataset.train) + len(dataset.holdout)
     against, misses = [], []
@@ -31,7 +32,7 @@ def error_charts(run: Run) -> list[Chart]:
         (dataset.holdout, run.holdout_scores, "Held out", base.UNSEEN_MARKER),
     ):
         if len(drawn := thin(np.arange(len(rows)), round(MOST_POINTS * len(rows) / total))):
-            predicted, actual = dataset.target.to_units(scores[drawn, 0]), dataset.y[rows[drawn]]
+            predicted, actual = run.model.outcome.to_units(scores[drawn, 0]), dataset.y[rows[drawn]]
             numbers = dataset.table.frame.index[rows[drawn]]
             against.append(base.points(predicted, actual, label, marker, numbers))
             misses.append(base.points(predicted, actual - predicted, label, marker, numbers))
@@ -63,14 +64,9 @@ def error_charts(run: Run) -> list[Chart]:
     ]
 
 
-def _effect_scale(model: Model) -> str:
-    target = model.target
-    return "log-odds" if target.classes else f"log of {target.name}" if target.log else target.name
-
-
 def importance_chart(model: Model, probe: Probe) -> Chart:
     sizes = {str(item): size for item, size in importance(model, probe).items()}
-    return _bars(sizes, f"Typical swing in {_effect_scale(model)}", "What matters most")
+    return _bars(sizes, f"Typical swing in {model.outcome.scale_name}", "What matters most")
 
 
 def push_chart(model: Model, rows: pd.DataFrame) -> Chart:
@@ -87,13 +83,13 @@ def push_chart(model: Model, rows: pd.DataFrame) -> Chart:
     what = f"the odds of {quoted(classes[towards if len(classes) > 2 else 1])}" if classes else "it"
     title = f"What pushed {what} up or down, against a typical row"
     # On an axis as wide as the model's own noise, a push that is trivial looks it.
-    noise = model.ranges.noise if model.ranges else 1.0
-    chart = _bars(pushes, f"Change in {_effect_scale(model)}", title, noise or 1e-9)
+    noise = model.covariance.noise if model.covariance else 1.0
+    chart = _bars(pushes, f"Change in {model.outcome.scale_name}", title, noise or 1e-9)
     key = " A push of +0.7 doubles the odds, and −0.7 halves them." * bool(classes)
     return replace(chart, caption=(chart.caption + key).strip())
 
 
-def prediction_chart(scene: Scene, run: Run, x: float, predicted: pd.Series) -> Chart:
+def prediction_chart(scene: Scene, run: Scored, x: float, predicted: pd.Series) -> Chart:
     """Where one prediction and its range lie on the curve, for a model of one numeric input."""
     chart = scene.chart(run, "Fit", with_band=False)
     ends = predicted[["low", "high"]].dropna().to_numpy(float)
@@ -138,12 +134,12 @@ def _bars(sizes: Mapping[str, float], axis_title: str, title: str, least_reach: 
     )
 
 
-def hand_chart(scene: Scene, run: Run, design: Design, theta: Floats) -> Chart:
+def hand_chart(scene: Scene, run: Scored, design: Design, theta: Floats) -> Chart:
     """The fit that these weights give, with a stick from each point to it."""
     still = scene.chart(run, with_band=False)
-    layers = scene.layers(scene.matrix(design) @ theta)
+    layers = scene.layers(run.model.outcome, scene.matrix(design) @ theta)
     extra: list[Trace] = scene.fit_traces(
-        layers, "Your choice", base.UNSEEN, run.model.spec.threshold, True
+        layers, "Your choice", base.UNSEEN, run.model.threshold, True
     )
     if not scene.target.classes and len(scene.axes[0].at):
         dots = next(trace for trace in still.data if trace.get("name") == "Training")

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fitsheet.model.predictor import LARGEST_SCORE
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import DESCENT, FIT, Chart
 from fitsheet.present.charts.scenes import Scene
@@ -14,7 +15,7 @@ from mlcore.types import Floats
 
 MOST_FILM_NUMBERS = 300_000
 MOST_COST_POINTS = 600
-LARGEST_SCORE = 60  # far past certainty; a frame's numbers are 16-bit steps of their span
+MAP_SCORE = 60  # far past certainty; a frame's numbers are 16-bit steps of their span
 
 
 def step_word(recording: Recording) -> str:
@@ -36,19 +37,19 @@ def cost_axis(costs: Floats) -> dict[str, Any]:
 def film(scene: Scene, run: Run, recording: Recording, straight: Run | None) -> dict[str, Any]:
     """The two charts, and what the browser's player needs to move them."""
     kept, costs = list(recording.kept), np.array(recording.costs)
-    threshold = run.model.spec.threshold
+    outcome, threshold = run.model.outcome, run.model.threshold
     still = scene.chart(run, "Exact fit" if run.recording is None else "Kept fit")
     X = scene.matrix(recording.design)
-    each = scene.layers(X @ kept[0][1].theta).size
+    each = scene.layers(outcome, X @ kept[0][1].theta).size
     last = kept[-1][0]
     drawn = np.union1d([at for at, _ in kept], np.arange(0, last, last // MOST_COST_POINTS + 1))
     if len(kept) > (room := max(MOST_FILM_NUMBERS // each, 2)):
         # The first steps stay one to a frame, for whoever takes them singly.
         later = np.linspace(room // 3, len(kept) - 1, room - room // 3).round().astype(int)
         kept = [*kept[: room // 3], *(kept[place] for place in later)]
-    frames = np.array([scene.layers(X @ step.theta) for _, step in kept])
+    frames = np.array([scene.layers(outcome, X @ step.theta) for _, step in kept])
     low, high = (
-        (-LARGEST_SCORE, LARGEST_SCORE)
+        (-MAP_SCORE, LARGEST_SCORE)
         if scene.is_map
         else base.padded(still.layout["yaxis"]["range"], 3)
     )
@@ -57,7 +58,7 @@ def film(scene: Scene, run: Run, recording: Recording, straight: Run | None) -> 
 
     data = list(still.data)
     if straight:
-        layer = scene.layers(scene.matrix(straight.model.design) @ straight.model.theta)[0]
+        layer = scene.layers(outcome, scene.matrix(straight.model.design) @ straight.model.theta)[0]
         data += base.as_fit(
             [base.line(scene.axes[0].at, layer, "Straight line", base.MUTED, "dot", 2)]
         )

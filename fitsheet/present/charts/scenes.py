@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from fitsheet.data.inputs import Labels, Numbers, Values, to_dates
+from fitsheet.data.split import thin
+from fitsheet.data.values import Labels, Numbers, Values, to_dates
+from fitsheet.evaluate.assessment import Scored
 from fitsheet.model.design import Design
-from fitsheet.model.what_if import Probe, thin
+from fitsheet.model.outcomes.outcome import Outcome
+from fitsheet.model.what_if import Probe
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import FIT, SERIES, Chart, Trace, literal
-from fitsheet.teach.training import Run
+from fitsheet.present.sentences.answers import model_name
 from fitsheet.words import named, percent, quoted
 from mlcore.families import sigmoid
 from mlcore.types import Floats, Ints
@@ -91,13 +94,11 @@ class Scene:
     def matrix(self, design: Design) -> Floats:
         return self.probe.matrix(design, self.moving, along_trend=bool(self.target.classes))
 
-    def layers(self, scores: Floats) -> Floats:
+    def layers(self, outcome: Outcome, scores: Floats) -> Floats:
         """What is drawn for a fit's scores on the grid: (layers, grid points)."""
         classes = len(self.target.classes)
-        if not classes:
-            return self.target.to_units(scores).T
         if not self.is_map:
-            return self.target.family.predict(scores).T
+            return outcome.to_units(scores).T
         if classes == 2:
             return scores.T
         second, first = np.sort(scores, axis=1)[:, -2:].T  # each class's lead over its best rival
@@ -171,11 +172,11 @@ class Scene:
         limits = {"zmin": -SHADED_SCORES, "zmax": SHADED_SCORES, "zsmooth": "fast"}
         return [self._surface(layers[0], "heatmap") | limits | {"colorscale": scale}]
 
-    def chart(self, run: Run, name: str = "Exact fit", with_band: bool = True) -> Chart:
+    def chart(self, run: Scored, name: str = "Exact fit", with_band: bool = True) -> Chart:
         model, target, across = run.model, self.target, self.axes[0]
         X = self.matrix(model.design)
         scores = X @ model.theta
-        layers = self.layers(scores)
+        layers = self.layers(model.outcome, scores)
         behind, shapes = self._shading(layers) if self.is_map else [], []
         if self.is_map:
             dots, up = (
@@ -184,18 +185,19 @@ class Scene:
             )
         elif target.classes:
             dots, up = self._class_points(self._rug), self._chance_axis()
-            shapes = [base.level(model.spec.threshold, "Threshold")] * (len(target.classes) == 2)
+            shapes = [base.level(model.threshold, "Threshold")] * (len(target.classes) == 2)
         else:
             dots, up = self._number_points(run)
-            if with_band and model.ranges and isinstance(across.grid, Numbers):
-                half = model.ranges.band(X)
+            if with_band and model.covariance and isinstance(across.grid, Numbers):
+                half = model.covariance.band(X)[:, 0]
                 low, high = (
-                    self._near(target.to_units(scores[:, 0] + by), up) for by in (-half, half)
+                    self._near(model.outcome.to_units(scores[:, 0] + by), up)
+                    for by in (-half, half)
                 )
                 behind = base.as_fit([base.band(across.at, low, high, "", FIT)])
                 name += " (95% band)"
             layers = self._near(layers, up)
-        fit = base.as_fit(self.fit_traces(layers, name, FIT, model.spec.threshold, bold=True))
+        fit = base.as_fit(self.fit_traces(layers, name, FIT, model.threshold, bold=True))
         layout = {"xaxis": across.layout, "yaxis": up, "shapes": shapes}
         return Chart([*behind, *dots, *fit], layout, self._alt(run), caption=self.caption)
 
@@ -205,7 +207,7 @@ class Scene:
         low, high = up["range"]
         return values.clip(low - 100 * (high - low), high + 100 * (high - low))
 
-    def _number_points(self, run: Run) -> tuple[list[Trace], dict[str, Any]]:
+    def _number_points(self, run: Scored) -> tuple[list[Trace], dict[str, Any]]:
         """With other inputs, a point is the curve at its place plus the row's own error."""
         dataset, model, across = self.probe.dataset, run.model, self.axes[0]
         traces, styles = [], (("Training", base.TRAIN_MARKER), ("Held out", base.UNSEEN_MARKER))
@@ -218,7 +220,7 @@ class Scene:
                 moved = self.probe.matrix(model.design, here) - model.design.apply(
                     dataset.values, rows
                 )
-                y = self.target.to_units(self.target.to_scale(y) + (moved @ model.theta)[:, 0])
+                y = model.outcome.to_units(model.outcome.to_scale(y) + (moved @ model.theta)[:, 0])
             traces.append(
                 base.points(across.rows_at[rows], y, name, marker, dataset.table.frame.index[rows])
             )
@@ -273,12 +275,11 @@ class Scene:
             )
         return f"{others} {base.thinned_caption(sum(map(len, self.sides)), self.total)}".strip()
 
-    def _alt(self, run: Run) -> str:
-        spec, along = run.model.spec, named(axis.name for axis in self.axes)
-        drawn = "border between classes" if self.is_map else "curve"
+    def _alt(self, run: Scored) -> str:
+        along = named(axis.name for axis in self.axes)
         at = (
-            f", at a threshold of {percent(spec.threshold)}"
+            f", at a threshold of {percent(run.model.threshold)}"
             if len(self.target.classes) == 2
             else ""
         )
-        return f"{quoted(self.target.name)} by {along}, with the fitted {drawn} of degree {spec.degree}{at}."
+        return f"{quoted(self.target.name)} by {along}, with {model_name(run.model)}{at}."

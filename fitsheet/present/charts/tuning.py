@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from fitsheet.data.target import Target
 from fitsheet.evaluate.cross_validation import Losses
-from fitsheet.evaluate.remedies import LearningCurve, Selection
+from fitsheet.evaluate.learning_curve import LearningCurve
+from fitsheet.evaluate.selection import Selection
+from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import Chart
 from fitsheet.teach.comparing import Study
@@ -19,7 +20,7 @@ MOST_WEIGHT_LINES = 8
 
 
 def _error_chart(
-    target: Target,
+    outcome: Outcome,
     x: Floats,
     across: dict[str, Any],
     train_losses: Floats | None,
@@ -30,8 +31,8 @@ def _error_chart(
     guess: float | None = None,
 ) -> Chart:
     unseen, by_fold = (
-        target.error(losses.means[list(models)]),
-        target.error(losses.fold_means[:, list(models)]),
+        outcome.error(losses.means[list(models)]),
+        outcome.error(losses.fold_means[:, list(models)]),
     )
     low, high = np.quantile(by_fold, [0, 1] if len(by_fold) <= 10 else [0.25, 0.75], axis=0)
     # The axis stays where the choice is made, and a wild error leaves it at the top.
@@ -43,7 +44,7 @@ def _error_chart(
         )
     ]
     if train_losses is not None:
-        data.append(base.training_line(x, train := target.error(train_losses)))
+        data.append(base.training_line(x, train := outcome.error(train_losses)))
         bottom = min(bottom, float(train.min()))
     data.append(base.unseen_line(x, unseen.clip(max=50 * top), "Unseen (cross-validated)"))
     if marked:
@@ -52,7 +53,8 @@ def _error_chart(
             {"symbol": "star", "size": 15, "color": base.FIT},
         )
         data.append(base.points(x[at], unseen[at], marked[1], star))
-    name = "Log loss" if target.classes else f"Typical miss in {target.name}"
+    target = outcome.target
+    name = outcome.error_name.capitalize() + f" in {target.name}" * (not target.classes)
     shapes = [base.level(guess, "Guessing")] if guess is not None and guess <= top else []
     layout = {
         "xaxis": across,
@@ -74,9 +76,9 @@ def degree_chart(study: Study) -> Chart:
     marked = study.degrees.index(best.degree), "Recommended"
     title = "Error against degree" + (f", with penalty λ = {best.lam:g}" if best.lam else "")
     across = base.axis("Degree (how bendy the fit may be)", tickvals=list(study.degrees))
-    x, target = np.array(study.degrees, dtype=float), study.dataset.target
+    x, outcome = np.array(study.degrees, dtype=float), study.outcome
     chart = _error_chart(
-        target,
+        outcome,
         x,
         across,
         study.train_losses[models],
@@ -87,7 +89,7 @@ def degree_chart(study: Study) -> Chart:
         study.guess_error,
     )
     if best.lam and not study.lambdas[0]:
-        plain = target.error(study.losses.means[[study.position(d, 0) for d in study.degrees]])
+        plain = outcome.error(study.losses.means[[study.position(d, 0) for d in study.degrees]])
         ceiling = 50 * chart.layout["yaxis"]["range"][1]
         chart.data.insert(
             1,
@@ -108,7 +110,7 @@ def penalty_chart(study: Study, degree: int, lam: float) -> Chart:
     marked = study.lambdas.index(lam), "Chosen"
     train, title = study.train_losses[models], f"Error at degree {degree}"
     chart = _error_chart(
-        study.dataset.target, *_penalty_axis(study), train, study.losses, models, marked, title
+        study.outcome, *_penalty_axis(study), train, study.losses, models, marked, title
     )
     return replace(
         chart, layout=chart.layout | {"showlegend": False}, caption="● training, ◇ unseen, ★ your λ"
@@ -140,17 +142,24 @@ def weights_chart(study: Study, weights: Floats, names: list[str]) -> Chart:
     )
 
 
-def learning_chart(target: Target, curve: LearningCurve) -> Chart:
+def learning_chart(outcome: Outcome, curve: LearningCurve) -> Chart:
     x, models = curve.rows.astype(float), range(len(curve.rows))
     title = "Error as rows are added (learning curve)"
     return _error_chart(
-        target, x, base.axis("Training rows"), curve.train_losses, curve.losses, models, None, title
+        outcome,
+        x,
+        base.axis("Training rows"),
+        curve.train_losses,
+        curve.losses,
+        models,
+        None,
+        title,
     )
 
 
-def selection_chart(target: Target, selection: Selection) -> Chart:
+def selection_chart(outcome: Outcome, selection: Selection) -> Chart:
     x, models = np.arange(len(selection.sizes), dtype=float), range(len(selection.sizes))
     ticks = base.named_ticks([*map(str, selection.sizes[:-1]), f"all {selection.sizes[-1]}"])
     across, marked = base.axis("Number of inputs", **ticks), (selection.choice, "Enough")
     title = "Error as inputs are added, most useful first"
-    return _error_chart(target, x, across, None, selection.losses, models, marked, title)
+    return _error_chart(outcome, x, across, None, selection.losses, models, marked, title)

@@ -1,14 +1,13 @@
 """The sentence at the top of a page, and the figures beneath its charts."""
 
-import math
 from dataclasses import dataclass
 
 from fitsheet.data.dataset import Dataset
+from fitsheet.data.spec import Spec
 from fitsheet.evaluate.assessment import Assessment
 from fitsheet.model.model import Model
-from fitsheet.model.spec import Spec
-from fitsheet.present.sentences.units import error_text
-from fitsheet.words import count, number, percent, quoted
+from fitsheet.model.outcomes.outcome import Outcome
+from fitsheet.words import count, percent, quoted
 
 
 @dataclass(frozen=True)
@@ -19,16 +18,16 @@ class Figure:
 
 
 def model_name(model: Model) -> str:
-    return spec_name(model.spec, bool(model.target.classes))
+    return spec_name(model.spec, model.outcome) if model.spec else "the best fit"
 
 
-def spec_name(spec: Spec, for_classes: bool) -> str:
-    if for_classes:
-        shape = (
-            "a straight border" if spec.degree == 1 else f"a curved border of degree {spec.degree}"
-        )
-    else:
-        shape = "a straight line" if spec.degree == 1 else f"a curve of degree {spec.degree}"
+def spec_name(spec: Spec, outcome: Outcome) -> str:
+    curve = "a curved border" if outcome.target.classes else "a curve"
+    shape = (
+        f"a straight {outcome.shape_name}"
+        if spec.degree == 1
+        else f"{curve} of degree {spec.degree}"
+    )
     return shape + f" with penalty λ = {spec.lam:g}" * bool(spec.lam)
 
 
@@ -50,14 +49,11 @@ def answer(model: Model, found: Assessment) -> tuple[str, str]:
                 detail += f", and {percent(found.in_top_tenth)} are in its likeliest tenth of rows"
         if useless and right > guessed:
             useless = " But this fit is often sure when it is wrong, so do not trust its chances."
-        return (
-            f"{name} gets {quoted(target.name)} right for {percent(right)} of rows it has not seen.",
-            f"{detail}.{useless}",
-        )
+    else:
+        detail = f"Guessing the average misses by {model.outcome.error_text(guess)}"
     return (
-        f"{name} typically misses {quoted(target.name)} by {error_text(unseen, target)} on rows it "
-        "has not seen.",
-        f"Guessing the average misses by {error_text(guess, target)}.{useless}",
+        f"{name} {model.outcome.achievement(found.unseen)} on rows it has not seen.",
+        f"{detail}.{useless}",
     )
 
 
@@ -71,34 +67,19 @@ def figures(model: Model, found: Assessment) -> list[Figure]:
         f"{unseen_label} ({found.rows:,})" if found.source == "held-out" else unseen_label,
         f"Always guessing {quoted(found.commonest)}" if target.classes else "Guessing the average",
     )
-    shown = []
-    for label, scores in zip(labels, (found.train, found.unseen, found.guess), strict=True):
-        if target.classes:
-            detail = f"log loss {error_text(scores['log_loss'], target)}"
-            shown.append(Figure(label, f"{percent(scores['accuracy'])} right", detail))
-        else:
-            explained = (
-                scores is not found.guess and math.isfinite(scores["r2"]) and scores["r2"] > -1
-            )
-            detail = "typical miss (RMSE)" + (f", R² {_r2(scores['r2'])}" if explained else "")
-            shown.append(Figure(label, error_text(scores["rmse"], target), detail))
-    return shown
-
-
-def _r2(value: float) -> str:
-    """Enough digits to tell 0.9999 from 1."""
-    nines = -math.log10(max(1 - value, 1e-6))
-    return number(round(value, max(2, math.ceil(nines) + 1 if nines > 2 else 2)), 7)
+    guess = {name: value for name, value in found.guess.items() if name != "r2"}
+    sides = zip(labels, (found.train, found.unseen, guess), strict=True)
+    return [Figure(label, *model.outcome.score_texts(scores)) for label, scores in sides]
 
 
 def record_text(model: Model, accuracy: float | None = None) -> str:
     """How the model was made and how it scored, from what a model file keeps."""
     record, target = model.record, model.target
-    made = f"{capital(model_name(model))}, from {count(len(model.spec.inputs or ()), 'input')}"
+    made = f"{capital(model_name(model))}, from {count(len(model.design.known), 'input')}"
     made += f", trained on {'all ' * record.refitted}{count(record.train_rows, 'row')}."
     if record.holdout_error is None:
         return made
-    error = error_text(record.holdout_error, target)
+    error = model.outcome.error_text(record.holdout_error)
     score = f"its log loss was {error}" if target.classes else f"it typically missed by {error}"
     if accuracy is not None:
         score = f"it got {percent(accuracy)} right"

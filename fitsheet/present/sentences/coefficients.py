@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from fitsheet.model.model import Model
-from fitsheet.words import number, quoted
+from fitsheet.words import number
 
 SMALLEST_P = 0.001
 
@@ -30,14 +30,10 @@ def coefficient_table(model: Model) -> pd.DataFrame:
 
 
 def coefficient_key(model: Model) -> str:
-    target = model.target
-    if len(target.classes) > 2:
-        meaning = f"the log-odds of that class against {quoted(target.classes[0])}"
-    elif target.classes:
-        meaning = f"the log-odds of {quoted(target.classes[1])}"
-    else:
-        meaning = f"{'the logarithm of ' * target.log}{quoted(target.name)}"
-    key = f"Each coefficient is the change in {meaning} for one more of its term, in your file's units."
+    key = (
+        f"Each coefficient is the change in {model.outcome.scale_name} for one more of its term, "
+        "in your file's units."
+    )
     if model.withheld:
         return f"{key} Standard errors and p-values are withheld: {model.withheld}."
     return f"{key} A small p-value means that luck alone would rarely give a coefficient this far from zero."

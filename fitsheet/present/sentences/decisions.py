@@ -42,3 +42,6 @@ def decision_sentences(counts: Ints, classes: tuple[str, ...]) -> list[str]:
         precision,
         overall,
     ]
+
+
+LOG_LOSS = "Log loss scores the chances that a model gives: lower is better, and 0 is perfect."

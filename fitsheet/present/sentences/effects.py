@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
-from fitsheet.data.inputs import OPERATIONS, Derived, Labels, Numbers, sources
+from fitsheet.data.amounts import gap, show_value
+from fitsheet.data.inputs import OPERATIONS, Derived
+from fitsheet.data.values import Labels, Numbers
+from fitsheet.model.covariance import against_first_class
 from fitsheet.model.model import Model
-from fitsheet.model.new_rows import show_value
 from fitsheet.model.what_if import Probe, ranked_columns
-from fitsheet.present.sentences.units import gap
-from fitsheet.words import number, percent, quoted
+from fitsheet.words import number, quoted
 from mlcore.types import Floats
 
 ASSOCIATION = "These are associations in your data. They do not show that one thing causes another."
@@ -27,8 +28,8 @@ def _effect(model: Model, probe: Probe, name: str) -> str:
 
     def outcome(X: Floats) -> str:
         others = ", other things equal" * (len(probe.columns) > 1)
-        luck = ", but that could be luck" * _could_be_luck(model, name, X)
-        return f"goes with {_outcome(model, *X @ model.theta)}{others}{luck}."
+        luck = ", but that could be luck" * _could_be_luck(model, X)
+        return f"goes with {model.outcome.change_text(*X @ model.theta)}{others}{luck}."
 
     if isinstance(values, Labels):
         sizes = np.bincount(values.codes.astype(np.intp) + 1, minlength=len(values.names) + 1)[1:]
@@ -52,13 +53,13 @@ def _effect(model: Model, probe: Probe, name: str) -> str:
     start = float(present.min() if len(np.unique(present)) == 2 else round(middle / step) * step)
     start = start if start >= present.min() else middle
     ends = np.array([start, start + step])
-    derived = [i for i in model.spec.inputs or () if isinstance(i, Derived) and name in i.columns]
+    derived = [i for i in model.design.inputs if isinstance(i, Derived) and name in i.columns]
     if any(OPERATIONS[item.operation].levels for item in derived):  # the last year's low and high
         recent = np.unique(present[present > present.max() - 365])
         levels = (probe.matrix(model.design, {name: Numbers(recent)}) @ model.theta)[:, -1]
         ends = recent[[levels.argmin(), levels.argmax()]]
     X = probe.matrix(model.design, {name: Numbers(ends)})
-    if model.design.powers or derived:  # the effect differs from place to place
+    if model.design.degrees.max() > 1 or derived:  # the effect differs from place to place
         first, second = (show_value(value, column) for value in ends)
         cause = f"{quoted(name)} at {second} rather than {first}"
     elif column.kind == "date":
@@ -68,35 +69,11 @@ def _effect(model: Model, probe: Probe, name: str) -> str:
     return f"{cause} {outcome(X)}"
 
 
-def _could_be_luck(model: Model, name: str, X: Floats) -> bool:
+def _could_be_luck(model: Model, X: Floats) -> bool:
     """Whether the 95% interval of the change from X's first row to its second holds zero."""
-    if model.ranges:
-        change = np.diff(X, axis=0)
-        return bool(abs(change @ model.theta).item() < model.ranges.band(change).item())
-    if model.withheld or model.design.powers:  # a power's p-value says little about its input
+    change = np.diff(X, axis=0)
+    if model.covariance is None or not change.any():
         return False
-    own = [name in sources(*behind) for behind in model.design.term_inputs]
-    p_values = model.coefficients()["p_value"].to_numpy().reshape(-1, len(own))
-    return bool((p_values[:, own] > 0.05).all())
-
-
-def _outcome(model: Model, before: Floats, after: Floats) -> str:
-    target, change = model.target, after - before
-    if not target.classes and not target.log:
-        return (
-            f"{gap(abs(change[0]), target.column)} "
-            f"{'more' if change[0] >= 0 else 'less'} {quoted(target.name)}"
-        )
-    if target.log:
-        return _relative(change[0], "more", "less", quoted(target.name))
-    if len(target.classes) == 2:
-        return _relative(change[0], "higher", "lower", f"odds of {quoted(target.classes[1])}")
-    gains, loses = (quoted(target.classes[k]) for k in (change.argmax(), change.argmin()))
-    return _relative(float(np.ptp(change)), "higher", "lower", f"odds of {gains} against {loses}")
-
-
-def _relative(log_ratio: float, up: str, down: str, what: str) -> str:
-    ratio = math.exp(min(log_ratio, 200))
-    if ratio >= 2:
-        return f"{number(ratio, 2) if ratio < 1e6 else 'over a million'} times the {what}"
-    return f"{percent(abs(ratio - 1))} {up if ratio >= 1 else down} {what}"
+    return bool(
+        (np.abs(against_first_class(change @ model.theta)) < model.covariance.band(change)).all()
+    )

@@ -1,64 +1,109 @@
 """The equation as a line of text that reproduces the drawn curve."""
 
-from fitsheet.data.inputs import Derived, Input
-from fitsheet.model.equation import Equation, equation
+import math
+
+import numpy as np
+
+from fitsheet.data.inputs import Derived
+from fitsheet.model.expression import (
+    BrokenLine,
+    ByLevel,
+    Call,
+    Exp,
+    Expression,
+    Power,
+    Sum,
+    Weight,
+    column,
+    evaluate,
+)
+from fitsheet.model.known_inputs import Span, sample_rows
 from fitsheet.model.model import Model
+from fitsheet.model.notation import ATOM, SUM, Notation
 from fitsheet.words import number
 
+FAITHFUL = 2e-4  # rounding may move the curve by this share of its own rise and fall
+NEGLIGIBLE = 1e-10  # a part that is this share of it is rounding noise
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def _digits(value: float, digits: int) -> str:
-    """No thousands marks, so that it can be typed into a calculator anywhere."""
-    return number(value, digits).replace(",", "")
+class _NoEquationError(Exception):
+    """The model holds a table, which a line of text cannot show."""
 
 
-def _factor(item: Input, origin: float) -> str:
-    if origin:
-        return f"({item} {'−' if origin > 0 else '+'} {_digits(abs(origin), 15)})"
-    return f"({item})" if isinstance(item, Derived) else item
+class _Text(Notation):
+    plus, minus, times, over = " + ", " − ", " × ", " / "
 
+    def __init__(self, score: int, digits: int) -> None:
+        super().__init__(score)
+        self.digits = digits
 
-def _term_texts(model: Model, form: Equation) -> list[str]:
-    design = model.design
-    factors = [
-        _factor(item, origin) for item, origin in zip(design.numeric, form.origin, strict=True)
-    ]
-    indicators = [f"[{c.source} is {level}]" for c in design.categories for level in c.levels[1:]]
-    powers = [
-        " × ".join(
-            factors[index]
-            + (str(term.count(index)).translate(_RAISED) if term.count(index) > 1 else "")
-            for index in dict.fromkeys(term)
+    def number(self, value: float, digits: int = 15) -> str:
+        """No thousands marks, so that it can be typed into a calculator anywhere."""
+        return number(value, digits).replace(",", "")
+
+    def _rounded(self, value: float) -> str:
+        return "−" * bool(value < 0) + self.number(abs(value), self.digits)
+
+    def weight(self, node: Weight) -> str:
+        return self._rounded(float(column(node.values, self.score)))
+
+    def input(self, span: Span) -> str:
+        return f"({span.source})" if isinstance(span.source, Derived) else span.source
+
+    def by_level(self, node: ByLevel) -> str:
+        effects = zip(node.category.levels, column(node.table, self.score), strict=False)
+        return self.added(
+            [
+                f"{self._rounded(e)} × [{node.category.source} is {level}]"
+                for level, e in effects
+                if e
+            ]
         )
-        for term in design.powers
-    ]
-    return ["", *factors, *indicators, *powers]
+
+    def broken_line(self, node: BrokenLine) -> str:
+        raise _NoEquationError
+
+    def write(self, expression: Expression, inside: int = SUM) -> str:
+        text = super().write(expression, inside)
+        return f"({text})" if isinstance(expression, ByLevel) and inside > SUM else text
+
+    def power(self, node: Power) -> str:
+        if isinstance(node.exponent, int):
+            return self.write(node.base, ATOM) + str(node.exponent).translate(_RAISED)
+        return super().power(node)
+
+    def exp(self, node: Exp) -> str:
+        return f"exp({self.write(node.exponent)})"
+
+    def call(self, node: Call) -> str:
+        return f"{node.function.lower()}({', '.join(map(self.write, node.arguments))})"
 
 
 def equation_lines(model: Model) -> list[str]:
-    form, target = equation(model), model.target
-    terms, sums = _term_texts(model, form), []
-    for coefficients in form.coefficients.T:
-        text = "".join(
-            f" {'−' if value < 0 else '+'} {_digits(abs(value), form.digits)}{f' × {term}' if term else ''}"
-            for term, value, noise in zip(terms, coefficients, form.negligible[:, 0], strict=True)
-            if abs(value) > noise
+    """No lines for a model with a bend or a pair that only a table can give."""
+    intercept, terms = model.formulas()
+    parts = [intercept, *(part for term in terms for part in term.parts)]
+    rows, sums = sample_rows(model.design.known), []
+    for score in range(len(intercept.values)):
+        figures = np.array([evaluate(part, rows, score) + 0 * rows.positions for part in parts])
+        sizes, rise = np.abs(figures).max(axis=1), np.ptp(figures.sum(axis=0)) / 4 or 1.0
+        # Rounding each figure to d digits moves the sum by at most 5·10^−d of the parts' sizes.
+        digits = min(math.ceil(math.log10(max(sizes.sum() / rise, 1) / FAITHFUL)), 15)
+        kept = tuple(
+            part for part, size in zip(parts, sizes, strict=True) if size > NEGLIGIBLE * rise
         )
-        sums.append(("−" if text.startswith(" −") else "") + text[3:] if text else "0")
-    if not target.classes:
-        return [f"{target.name} = " + (f"exp({sums[0]})" if target.log else sums[0])]
-    if len(target.classes) == 2:
-        return [f"z = {sums[0]}", f"Chance of {target.classes[1]} = 1 / (1 + exp(−z))"]
-    scores = [
-        f"z({name}) = {text}" for name, text in zip(target.classes, ["0", *sums], strict=True)
-    ]
-    return [*scores, "Chance of a class = exp(its z) / the sum of exp(z) over all classes"]
+        try:
+            sums.append(_Text(score, digits).write(Sum(kept)))
+        except _NoEquationError:
+            return []
+    return model.outcome.equation_lines(sums, _Text(0, 15))
 
 
 def equation_key(model: Model) -> str:
     """What the equation's marks mean, where it has any."""
-    dates = any(model.columns[i].kind == "date" for i in model.design.numeric if isinstance(i, str))
+    written = (model.columns.get(str(span.source)) for span in model.design.spans)
+    dates = any(each and each.kind == "date" for each in written)
     return (
         "A statement in [brackets] counts as 1 when true and 0 when not. "
         * bool(model.design.categories)

@@ -1,7 +1,7 @@
 """The model, cost and update rule in LaTeX, with a run's own numbers. No user text enters it."""
 
+from fitsheet.data.spec import Spec
 from fitsheet.data.target import Target
-from fitsheet.model.spec import Spec
 from fitsheet.teach.descent import Recording
 
 WEIGHTS_SHOWN = 3
@@ -16,19 +16,20 @@ def _plus(value: float) -> str:
     return f"{'-' if value < 0 else '+'} {_tex(abs(value))}"
 
 
-def maths(target: Target, spec: Spec, recording: Recording, m: int) -> list[tuple[str, str]]:
+def maths(spec: Spec, recording: Recording, m: int) -> list[tuple[str, str]]:
     """Pairs of a sentence and its formula."""
-    theta, k = recording.exact.theta, len(target.classes)
-    names = recording.design.term_names[1:]
+    target, theta = recording.outcome.target, recording.exact.theta
+    k = len(target.classes)
+    names = recording.design.names[1:]
     shown = range(1, min(len(names), WEIGHTS_SHOWN) + 1)
     total = " ".join([_tex(theta[0, 0]), *(rf"{_plus(theta[j, 0])}\,x_{j}" for j in shown)])
     total += r" + \dots" * (len(names) > WEIGHTS_SHOWN)
     terms = ", ".join(f"x{'₁₂₃'[j - 1]} is {names[j - 1]}" for j in shown)
     terms += "" if spec.scaling == "none" else ", after scaling"
     if not k:
-        gives = "the logarithm of the prediction" if target.log else "the prediction"
         model = (
-            f"The model adds up weighted terms to give {gives} f ({terms}).",
+            f"The model adds up weighted terms ({terms}) to give f, "
+            f"its prediction of {recording.outcome.scale_name}.",
             rf"f = b + w \cdot x = {total}",
         )
         loss, meaning = r"\tfrac12\,(f_i - y_i)^2", "half the squared miss"

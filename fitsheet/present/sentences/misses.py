@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from fitsheet.teach.training import Run
-from mlcore.inference import variance_factors
+from fitsheet.evaluate.assessment import Scored
+from fitsheet.model.outcomes.number import Number
 from mlcore.objective import blocks
 
 BEND_EVIDENCE, BEND_SHARE = 0.005, 0.03  # a bend must be both certain and this share of the errors
@@ -13,9 +13,9 @@ FAN_RATIO = 1.5
 ROWS_LISTED = 5
 
 
-def residual_sentence(run: Run) -> str:
-    target, ranges, scores = run.dataset.target, run.model.ranges, run.train_scores[:, 0]
-    errors = target.to_scale(run.dataset.y[run.dataset.train]) - scores
+def residual_sentence(run: Scored) -> str:
+    outcome, ranges, scores = run.model.outcome, run.model.ranges, run.train_scores[:, 0]
+    errors = outcome.to_scale(run.dataset.y[run.dataset.train]) - scores
     found, m = [], len(errors)
     if m < 8 or not scores.std() or errors.std() <= 1e-9 * scores.std():
         return "There are too few misses here to look for a pattern in them."
@@ -38,25 +38,25 @@ def residual_sentence(run: Run) -> str:
             f"The misses {'fan out as the prediction grows' if grows else 'vary in size'}. "
             "Prediction ranges allow for that; standard errors and p-values do not, so take them as rough."
             + " A log scale for the target may help."
-            * bool(grows and not target.log and run.dataset.y[run.dataset.train].min() > 0)
+            * bool(grows and type(outcome) is Number and run.dataset.y[run.dataset.train].min() > 0)
         )
     return " ".join(found) or "The misses show no clear bend or fan."
 
 
-def notable_rows(run: Run) -> tuple[pd.DataFrame, pd.DataFrame]:
+def notable_rows(run: Scored) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows missed most, and the training rows that pull the fit most (Cook's distance)."""
-    dataset, model, target = run.dataset, run.model, run.dataset.target
-    rows = np.append(dataset.train, dataset.holdout)
+    dataset, model, outcome = run.dataset, run.model, run.model.outcome
+    rows = dataset.used
     scores = np.append(run.train_scores, run.holdout_scores)
-    predicted, m = target.to_units(scores), len(dataset.train)
+    predicted, m = outcome.to_units(scores), len(dataset.train)
     pull = np.zeros(m)
-    if (ranges := model.ranges) and ranges.noise:
+    if (spread := model.covariance) and spread.noise:
         parts = [dataset.train[part] for part in blocks(m, len(model.theta))]
         leverage = np.concatenate(
-            [variance_factors(model.design.apply(dataset.values, p), ranges.root) for p in parts]
+            [spread.leverage(model.design.apply(dataset.values, p)) for p in parts]
         )
-        errors = (target.to_scale(dataset.y[dataset.train]) - scores[:m]) / ranges.noise
-        pull = errors**2 * leverage / np.maximum(1 - leverage, 1e-6) ** 2 / ranges.root.shape[1]
+        errors = (outcome.to_scale(dataset.y[dataset.train]) - scores[:m]) / spread.noise
+        pull = errors**2 * leverage / np.maximum(1 - leverage, 1e-6) ** 2 / spread.root.shape[1]
 
     def listing(sizes: np.ndarray, **extra: np.ndarray) -> pd.DataFrame:
         top = np.argsort(-sizes)[:ROWS_LISTED]

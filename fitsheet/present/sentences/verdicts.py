@@ -5,19 +5,17 @@ from typing import Literal
 
 import numpy as np
 
-from fitsheet.data.target import Target
 from fitsheet.evaluate.assessment import Assessment
 from fitsheet.evaluate.cross_validation import Losses
-from fitsheet.evaluate.remedies import LearningCurve, Selection
+from fitsheet.evaluate.learning_curve import LearningCurve
+from fitsheet.evaluate.really_better import TRIVIAL, difference
+from fitsheet.evaluate.selection import Selection
 from fitsheet.model.model import Model
+from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.present.sentences.answers import answer, capital, model_name
-from fitsheet.present.sentences.units import error_text
 from fitsheet.teach.comparing import Study
 from fitsheet.words import count, named, percent, quoted
 
-SURE = 2.0  # standard errors by which two models must differ
-TRIVIAL = 0.01  # a share of the loss that is no real difference, however sure
-PLAIN = 0.25  # a share of the loss that is a real difference, even when a few rows make all of it
 FEWEST_ROWS = 5
 LUCKY = 1.25  # a cross-validated miss this many times the held-out one means an easy draw of rows
 PROMISING = 0.85  # of the loss of guessing: below it, an unsure model may yet prove useful
@@ -26,18 +24,6 @@ Finding = Literal[
     "curved", "straight", "no real difference", "no better than guessing", "too few rows to tell"
 ]
 Setting = tuple[int, float]  # degree, λ
-
-
-def difference(losses: Losses, model: int, reference: int) -> int:
-    """+1 if the model is really worse than the reference, −1 if really better, and 0 for noise."""
-    excess, error = (values[model] for values in losses.excess_over(reference))
-    size, floor = abs(excess), min(losses.means[[model, reference]])
-    if max(losses.means[[model, reference]]) < 1e-18 * losses.means.max():
-        return 0  # both are exact, to rounding
-    real = (size > SURE * error and size > TRIVIAL * floor) or (
-        size > PLAIN * floor and size > 0.99 * error
-    )
-    return int(np.sign(excess)) if real else 0
 
 
 def simplest(study: Study) -> Setting:
@@ -98,7 +84,7 @@ def _is_promising(losses: Losses, model: int) -> bool:
 def verdict(study: Study, model: Model, found: Assessment, straight: Assessment) -> Verdict:
     """`found` scores `model`, the recommended one, on unseen rows; `straight` the simplest."""
     target, best, rows = study.dataset.target, study.best, len(study.dataset.train)
-    name = quoted(target.name)
+    name, outcome = quoted(target.name), study.outcome
     position = study.position(best.degree, best.lam)
     _, unseen, guess = found.errors
     if rows < FEWEST_ROWS or not study.beats_guessing:
@@ -112,20 +98,17 @@ def verdict(study: Study, model: Model, found: Assessment, straight: Assessment)
         return Verdict(
             "no better than guessing",
             f"These inputs predict {name} no better than guessing.",
-            f"No degree reliably beats {'the commonest class' if target.classes else 'the average'} "
+            f"No degree reliably beats {outcome.guess_name} "
             "on unseen rows. Try other columns, or add more rows.",
         )
 
-    line = "A straight border" if target.classes else "A straight line"
+    line = f"A straight {outcome.shape_name}"
+    does = f"it {outcome.achievement(found.unseen)} on rows it has not seen"
     if target.classes:
-        does = (
-            f"it gets {name} right for {percent(found.unseen['accuracy'])} of rows it has not seen"
-        )
-        losses = (error_text(each.errors[1], target) for each in (straight, found))
+        losses = (outcome.error_text(each.errors[1]) for each in (straight, found))
         rival = f"{line} gets {percent(straight.unseen['accuracy'])} (log loss {' against '.join(losses)}). "
     else:
-        does = f"it typically misses {name} by {error_text(unseen, target)} on rows it has not seen"
-        rival = f"{line} misses by {error_text(straight.errors[1], target)}. "
+        rival = f"{line} misses by {outcome.error_text(straight.errors[1])}. "
     guessing = answer(model, found)[1]
     if unseen >= guess:
         guessing += (
@@ -133,9 +116,9 @@ def verdict(study: Study, model: Model, found: Assessment, straight: Assessment)
         )
     elif (
         not target.classes
-        and (validated := target.error(study.losses.means[position])) > LUCKY * unseen
+        and (validated := outcome.error(study.losses.means[position])) > LUCKY * unseen
     ):
-        miss = error_text(float(validated), target)
+        miss = outcome.error_text(float(validated))
         guessing += f" The held-out rows may be easy ones: in cross-validation it misses by {miss}."
     if best.degree == study.degrees[0]:
         tried = "Curves do no better. " * (len(study.degrees) > 1)
@@ -154,60 +137,56 @@ def verdict(study: Study, model: Model, found: Assessment, straight: Assessment)
     )
 
 
-def _errors(target: Target, losses: Losses, *models: int) -> list[str]:
-    return [error_text(float(target.error(losses.means[model])), target) for model in models]
+def _errors(outcome: Outcome, losses: Losses, *models: int) -> list[str]:
+    return [outcome.error_text(float(outcome.error(losses.means[model]))) for model in models]
 
 
-def _measure(target: Target) -> str:
-    return "log loss" if target.classes else "typical miss"
-
-
-def more_rows_sentence(target: Target, curve: LearningCurve) -> str:
+def more_rows_sentence(outcome: Outcome, curve: LearningCurve) -> str:
     if len(curve.rows) < 3:
         return "There are too few rows to see a trend, which itself says that more would help."
     half, last = max(len(curve.rows) - 3, 0), len(curve.rows) - 1
-    before, after = _errors(target, curve.losses, half, last)
+    before, after = _errors(outcome, curve.losses, half, last)
     went = (
         f"going from {curve.rows[half]:,} to {curve.rows[last]:,} rows took the "
-        f"{_measure(target)} from {before} to {after}"
+        f"{outcome.error_name} from {before} to {after}"
     )
     # The error with endless rows lies between the training error and the unseen one.
     room = 1 - float(
-        target.error(curve.train_losses[last]) / (target.error(curve.losses.means[last]) or 1)
+        outcome.error(curve.train_losses[last]) / (outcome.error(curve.losses.means[last]) or 1)
     )
     if room > 0.05 and curve.losses.means[half] > (1 + 2 * TRIVIAL) * curve.losses.means[last]:
         return f"More rows would probably help: {went}, and training rows still do better than unseen ones."
     return f"More rows are unlikely to help this model much: {went}. Better columns would do more."
 
 
-def fewer_columns_sentence(target: Target, selection: Selection) -> str:
+def fewer_columns_sentence(outcome: Outcome, selection: Selection) -> str:
     total, chosen = selection.sizes[-1], selection.chosen
-    fewer, every = _errors(target, selection.losses, selection.choice, -1)
+    fewer, every = _errors(outcome, selection.losses, selection.choice, -1)
     if len(chosen) == total:
         return (
             f"Keep all {total} inputs: "
-            f"no smaller set that was tried matches their {_measure(target)} of {every}."
+            f"no smaller set that was tried matches their {outcome.error_name} of {every}."
         )
     better = difference(selection.losses, selection.choice, len(selection.sizes) - 1) < 0
     return (
         f"{count(len(chosen), 'input')} ({named(chosen)}) {'do' if len(chosen) > 1 else 'does'} "
         f"{'better than' if better else 'about as well as'} all {total}: "
-        f"a {_measure(target)} of {fewer} against {every}."
+        f"a {outcome.error_name} of {fewer} against {every}."
     )
 
 
 def penalty_sentence(study: Study, degree: int) -> str:
-    target = study.dataset.target
+    outcome = study.outcome
     models = [study.position(degree, lam) for lam in study.lambdas]
     best = int(study.losses.means[models].argmin())
-    plain, helped = _errors(target, study.losses, models[0], models[best])
+    plain, helped = _errors(outcome, study.losses, models[0], models[best])
     if difference(study.losses, models[0], models[best]) <= 0:
         return (
             f"At degree {degree} a penalty makes no real difference: "
-            f"the {_measure(target)} is {plain} without one."
+            f"the {outcome.error_name} is {plain} without one."
         )
     return (
-        f"At degree {degree} a penalty helps: λ = {study.lambdas[best]:g} takes the {_measure(target)} "
+        f"At degree {degree} a penalty helps: λ = {study.lambdas[best]:g} takes the {outcome.error_name} "
         f"on unseen rows from {plain} to {helped}."
     )
 

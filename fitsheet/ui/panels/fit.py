@@ -5,19 +5,19 @@ from uuid import uuid4
 
 import streamlit as st
 
-from fitsheet.advise.warnings import descent_outcome
 from fitsheet.analysis import Analysis, drawing, fits, remembered
+from fitsheet.data.spec import Spec
 from fitsheet.model.model import Model
-from fitsheet.model.spec import Spec
 from fitsheet.plan import MOST_STEPS
 from fitsheet.present.charts.base import to_json
 from fitsheet.present.charts.live import film
 from fitsheet.present.sentences.answers import answer, figures
+from fitsheet.present.sentences.decisions import LOG_LOSS
 from fitsheet.present.sentences.equations import equation_key, equation_lines
-from fitsheet.present.sentences.units import LOG_LOSS, error_text
 from fitsheet.teach.comparing import LAMBDAS
-from fitsheet.teach.cost_surface import RATES
 from fitsheet.teach.descent import Recording
+from fitsheet.teach.fit_notes import descent_outcome
+from fitsheet.teach.races import RATES
 from fitsheet.teach.training import Run
 from fitsheet.ui import controls, guard, text
 from fitsheet.ui.chart import mount
@@ -36,21 +36,21 @@ PENALTY_HELP = "Charges the fit for large weights, which calms a wiggly curve (r
 
 
 def walked_spec(run: Run) -> Spec:
-    return replace(run.model.spec, solver=None, threshold=0.5)
+    return replace(run.spec, solver=None)
 
 
 def steps_of(analysis: Analysis, run: Run) -> Recording:
-    return fits.recording(analysis, run.model.spec.degree, run.model.spec.lam)
+    return fits.recording(analysis, run.spec.degree, run.spec.lam)
 
 
 def headline(analysis: Analysis, run: Run, straight: Run | None = None) -> None:
     first, second = answer(run.model, fits.assessment(analysis, run))
     if straight:
-        miss = error_text(fits.assessment(analysis, straight).errors[1], analysis.dataset.target)
+        miss = straight.model.outcome.error_text(fits.assessment(analysis, straight).errors[1])
         second = f"A straight line misses by {miss}. {second}"
     if run.recording:
         second += " This is where descent ended, not the exact fit."
-    elif analysis.plan.lam is None and run.model.spec.lam:
+    elif analysis.plan.lam is None and run.spec.lam:
         second += " The penalty was chosen for you by testing on unseen rows."
     text.headline(first, second)
 
@@ -62,14 +62,14 @@ def degree_slider(analysis: Analysis, run: Run) -> None:
         "Bendiness (degree)",
         "degree",
         degrees,
-        run.model.spec.degree,
+        run.spec.degree,
         setter("degree"),
         help=help_text,
     )
 
 
 def penalty_slider(run: Run) -> None:
-    slide("Penalty (λ)", "lam", LAMBDAS, run.model.spec.lam, setter("lam"), help=PENALTY_HELP)
+    slide("Penalty (λ)", "lam", LAMBDAS, run.spec.lam, setter("lam"), help=PENALTY_HELP)
 
 
 def threshold_slider(analysis: Analysis) -> None:
@@ -168,7 +168,7 @@ def _film(
     analysis: Analysis, run: Run, recording: Recording, straight: Run | None, reached: object
 ) -> str:
     """`reached` tells one moment of a growing recording from the next."""
-    unscaled = run.model.spec.scaling == "none"
+    unscaled = run.spec.scaling == "none"
     outcome = descent_outcome(recording, unscaled) if recording.finished else ""
     scene = drawing.scene(analysis, run.dataset)
     return to_json(film(scene, run, recording, straight) | {"outcome": outcome})

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from fitsheet.advise.defaults import first_penalty, first_target
-from fitsheet.advise.inputs import Advice
+from fitsheet.advise.defaults import first_target
+from fitsheet.advise.inputs import Advice, too_good_inputs
 from fitsheet.analysis import Analysis
 from fitsheet.data.dataset import Dataset
 from fitsheet.errors import UserError
 from fitsheet.present.sentences.answers import split_text
+from fitsheet.teach.starting_points import first_penalty
 from fitsheet.teach.training import Run
 from fitsheet.ui import controls, text
 from fitsheet.ui.session import OPENINGS, session
@@ -135,14 +136,14 @@ def warnings(analysis: Analysis, run: Run, offer_penalty: bool = True) -> None:
         for note in found:
             text.warning(note)
         with controls.toolbar():
-            if offer_penalty and not run.model.spec.lam and "penalty" in remedies:
+            if offer_penalty and not run.spec.lam and "penalty" in remedies:
                 controls.button(
                     "Add a penalty", lambda: visitor.choose(lam=first_penalty(run) or 1.0)
                 )
             if "count copies once" in remedies:
                 controls.choice_button("Count repeated rows once", "copies", drop_copies=True)
             if "leave out suspects" in remedies and len(
-                suspects := analysis.dataset.suspects
+                suspects := too_good_inputs(analysis.dataset, analysis.advice)
             ) < len(inputs):
                 kept = tuple(item for item in inputs if item not in suspects)
                 controls.button(f"Leave out {named(suspects, 2)}", visitor.choose_inputs, kept)

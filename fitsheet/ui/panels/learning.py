@@ -6,8 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from fitsheet.analysis import Analysis, drawing, fits, remembered
-from fitsheet.model.coefficients import against_first_class, to_plain
-from fitsheet.model.spec import Spec
+from fitsheet.data.spec import Spec
 from fitsheet.present.charts.base import Chart
 from fitsheet.present.charts.bowls import bowl_chart, contour_chart, loss_curves, loss_slices
 from fitsheet.present.charts.diagnostics import hand_chart
@@ -15,6 +14,7 @@ from fitsheet.present.charts.live import race_chart
 from fitsheet.present.sentences.maths import maths
 from fitsheet.present.sentences.races import SCALING_NAMES, race_sentence
 from fitsheet.teach import cost_surface as lands
+from fitsheet.teach import races
 from fitsheet.teach.cost_surface import CostSurface, Pair
 from fitsheet.teach.descent import Recording
 from fitsheet.teach.training import Run
@@ -137,7 +137,7 @@ def _hand_charts(
 @remembered()
 def _runners(analysis: Analysis, entries: dict[str, Spec]) -> dict[str, Recording]:
     with analysis.working("Racing") as progress:
-        return lands.race(analysis.dataset, entries, progress)
+        return races.race(analysis.dataset, entries, progress)
 
 
 def _race(analysis: Analysis, entries: dict[str, Spec], word: str, title: str) -> None:
@@ -149,14 +149,14 @@ def _race(analysis: Analysis, entries: dict[str, Spec], word: str, title: str) -
 def _rate_race(analysis: Analysis, run: Run) -> None:
     _race(
         analysis,
-        lands.rate_entries(walked_spec(run)),
+        races.rate_entries(walked_spec(run)),
         "Step",
         "The same descent with seven step sizes (α)",
     )
 
 
 def _batch_race(analysis: Analysis, run: Run) -> None:
-    entries = lands.batch_entries(walked_spec(run), len(analysis.dataset.train))
+    entries = races.batch_entries(walked_spec(run), len(analysis.dataset.train))
     _race(analysis, entries, "Epoch", "All rows, a few rows or one row in each step")
     text.note(
         "An epoch is one pass over the rows. Smaller batches take more steps in each, but noisier ones."
@@ -164,7 +164,7 @@ def _batch_race(analysis: Analysis, run: Run) -> None:
 
 
 def _scaling_race(analysis: Analysis, run: Run) -> None:
-    entries = lands.scaling_entries(walked_spec(run))
+    entries = races.scaling_entries(walked_spec(run))
     named = {
         SCALING_NAMES[key] if key != "none" else "No scaling": spec for key, spec in entries.items()
     }
@@ -193,7 +193,7 @@ def _side_by_side(analysis: Analysis, run: Run) -> None:
     spec = walked_spec(run)
     recording = fits.finished(analysis, steps_of(analysis, run))
     exact = fits.exact(analysis, spec.degree, spec.lam).model.coefficients()["estimate"]
-    reached = against_first_class(to_plain(recording.design) @ recording.last.theta).T.ravel()
+    reached = recording.design.coefficients(recording.last.theta)
     terms = [": ".join(term) if isinstance(term, tuple) else term for term in exact.index]
     frame = pd.DataFrame(
         {
@@ -221,9 +221,7 @@ def formulas(parts: list[tuple[str, str]]) -> None:
 
 def the_maths(analysis: Analysis, run: Run) -> None:
     spec = walked_spec(run)
-    formulas(
-        maths(analysis.dataset.target, spec, steps_of(analysis, run), len(analysis.dataset.train))
-    )
+    formulas(maths(spec, steps_of(analysis, run), len(analysis.dataset.train)))
 
 
 def why_log_loss(analysis: Analysis, run: Run) -> None:

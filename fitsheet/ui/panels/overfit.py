@@ -12,7 +12,7 @@ from fitsheet.present.charts.base import SERIES_NAMES, Chart
 from fitsheet.present.charts.tuning import degree_chart
 from fitsheet.present.sentences import verdicts
 from fitsheet.present.sentences.answers import Figure
-from fitsheet.present.sentences.units import LOG_LOSS, error_text
+from fitsheet.present.sentences.decisions import LOG_LOSS
 from fitsheet.present.sentences.verdicts import Setting
 from fitsheet.teach.comparing import Study
 from fitsheet.teach.training import Run
@@ -89,7 +89,7 @@ def _two_errors(analysis: Analysis, run: Run) -> list[Figure]:
     return [
         Figure(
             f"{label} {'log loss' if target.classes else 'miss'}",
-            error_text(error, target),
+            run.model.outcome.error_text(error),
             f"{percent(scores['accuracy'])} right" if target.classes else "",
         )
         for label, error, scores in zip(

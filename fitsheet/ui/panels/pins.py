@@ -6,11 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from fitsheet.analysis import Analysis, fits, overfitting
-from fitsheet.model.spec import Spec
+from fitsheet.data.spec import Spec
+from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.plan import MOST_PINS, Setup
 from fitsheet.present.sentences.answers import spec_name
 from fitsheet.present.sentences.races import SCALING_NAMES
-from fitsheet.present.sentences.units import error_text
 from fitsheet.present.sentences.verdicts import rival_remarks
 from fitsheet.teach.comparing import Study
 from fitsheet.teach.training import Run
@@ -47,7 +47,7 @@ def use_button(setup: Setup | None, label: str = "Use this model", key: str = "u
         st.switch_page(script("predict"))
 
 
-def _names(specs: list[Spec], for_classes: bool) -> list[str]:
+def _names(specs: list[Spec], outcome: Outcome) -> list[str]:
     """A setting is named only where the models differ in it."""
     settings = [
         (
@@ -64,13 +64,13 @@ def _names(specs: list[Spec], for_classes: bool) -> list[str]:
     ]
     return [
         f"{f'Pin {place}' if place else 'Recommended'}: "
-        + ", ".join([spec_name(spec, for_classes), *filter(None, compress(said, telling))])
+        + ", ".join([spec_name(spec, outcome), *filter(None, compress(said, telling))])
         for place, (spec, said) in enumerate(zip(specs, settings, strict=True))
     ]
 
 
 def comparison(analysis: Analysis, study: Study) -> None:
-    pins, target = analysis.plan.pins, analysis.dataset.target
+    pins, outcome = analysis.plan.pins, study.outcome
     if not pins:
         elsewhere = any(plan.pins for plan in analysis.plan.other_targets)
         text.sentence(
@@ -80,10 +80,10 @@ def comparison(analysis: Analysis, study: Study) -> None:
         return
     found = overfitting.rivals(analysis)
     columns = {
-        "Model": _names(found.specs, bool(target.classes)),
+        "Model": _names(found.specs, outcome),
         "Inputs": [listed(spec.inputs or (), 4) for spec in found.specs],
-        "Cross-validated": [error_text(e, target) for e in target.error(found.losses.means)],
-        "Held out": ["" if e is None else error_text(e, target) for e in found.holdout_errors],
+        "Cross-validated": [outcome.error_text(e) for e in outcome.error(found.losses.means)],
+        "Held out": ["" if e is None else outcome.error_text(e) for e in found.holdout_errors],
         "Difference": rival_remarks(found.losses),
     }
     st.dataframe(pd.DataFrame(columns), hide_index=True, alt="Pinned models and their errors")
@@ -95,6 +95,6 @@ def comparison(analysis: Analysis, study: Study) -> None:
                     "Remove", _set_pinned, pin, False, key=f"unpin-{place}", type="tertiary"
                 )
     text.note(
-        f"Errors are {'log loss' if target.classes else 'the typical miss'} of each exact fit. "
+        f"Errors are {'log loss' if outcome.target.classes else 'the typical miss'} of each exact fit. "
         "Blanks are filled here, so that every model faces the same rows."
     )

@@ -13,8 +13,7 @@ from fitsheet.analysis import Analysis, drawing, fits
 from fitsheet.analysis.in_use import InUse, in_use
 from fitsheet.analysis.recommendation import recommendation
 from fitsheet.analysis.upload import Upload
-from fitsheet.data.inputs import BLANK, sources, to_dates
-from fitsheet.export.example_row import example_row
+from fitsheet.data.values import BLANK, to_dates
 from fitsheet.export.predictions import (
     headings,
     percent_columns,
@@ -23,14 +22,14 @@ from fitsheet.export.predictions import (
     to_xlsx,
     with_predictions,
 )
-from fitsheet.model.file import load_model
+from fitsheet.model.file.load import load_model
 from fitsheet.model.model import Model
 from fitsheet.model.new_rows import is_outside
 from fitsheet.model.what_if import ranked_columns
 from fitsheet.present.charts.base import Chart
 from fitsheet.present.charts.diagnostics import prediction_chart, push_chart
 from fitsheet.present.sentences.answers import answer, record_text
-from fitsheet.present.sentences.predictions import new_rows_score, prediction_text
+from fitsheet.present.sentences.predictions import new_rows_score
 from fitsheet.tables import Table, as_table
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
@@ -118,15 +117,14 @@ def _field(model: Model, name: str, typical: Any, key: str) -> Any:
 
 def type_values(analysis: Analysis, use: InUse) -> None:
     model = use.model
-    names = sources(*model.spec.inputs or ())
+    names = tuple(model.columns)
     if use.run:
         names = analysis.recall(
             ranked_columns, use.run.model, drawing.probe(analysis, use.run.dataset)
         )
-    typical = analysis.recall(example_row, model)
     form, result = st.columns([2, 3], gap="large")
     row, identity = {}, hash((session().tables, analysis.plan.model_file))
-    typical = {name: _typeable(model, name, value) for name, value in typical.items()}
+    typical = {name: _typeable(model, name, value) for name, value in model.typical.items()}
     with form:
         places = [st.grid(min_column_width=150)] * FIELDS_SHOWN
         if len(names) > FIELDS_SHOWN:
@@ -142,7 +140,9 @@ def type_values(analysis: Analysis, use: InUse) -> None:
     predicted = model.predict(frame).iloc[0]
     with result:
         outside = is_outside(as_table(frame[:1]), model.design, model.columns)
-        text.headline(*prediction_text(model, predicted, outside), large=True)
+        text.headline(
+            *model.outcome.prediction_text(predicted, model.threshold, outside), large=True
+        )
         text.note(predicted["note"])
         first, *others = row.values()
         if use.run and isinstance(first, float) and not (others or model.target.classes):

@@ -7,8 +7,7 @@ from fitsheet.present.charts import tuning
 from fitsheet.present.charts.base import Chart
 from fitsheet.present.sentences import verdicts
 from fitsheet.present.sentences.maths import validation_maths
-from fitsheet.teach.comparing import Study
-from fitsheet.teach.shrinkage import weight_path
+from fitsheet.teach.comparing import Study, weight_path
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.panels.fit import PENALTY_HELP
@@ -44,9 +43,9 @@ def _penalty_charts(analysis: Analysis, study: Study, degree: int, lam: float) -
 
 
 def more_rows(analysis: Analysis, study: Study) -> None:
-    target, curve = analysis.dataset.target, overfitting.learning(analysis)
-    text.sentence(verdicts.more_rows_sentence(target, curve))
-    charts("learning", tuning.learning_chart, target, curve)
+    outcome, curve = study.outcome, overfitting.learning(analysis)
+    text.sentence(verdicts.more_rows_sentence(outcome, curve))
+    charts("learning", tuning.learning_chart, outcome, curve)
 
 
 def fewer_columns(analysis: Analysis, study: Study) -> None:
@@ -58,14 +57,14 @@ def fewer_columns(analysis: Analysis, study: Study) -> None:
     else:
         found = overfitting.selection(analysis)
         with controls.toolbar():
-            text.sentence(verdicts.fewer_columns_sentence(dataset.target, found))
+            text.sentence(verdicts.fewer_columns_sentence(study.outcome, found))
             if len(found.chosen) < len(dataset.inputs):
                 controls.button(
                     f"Use {count(len(found.chosen), 'input')}",
                     session().choose_inputs,
                     found.chosen,
                 )
-        charts("selection", tuning.selection_chart, dataset.target, found)
+        charts("selection", tuning.selection_chart, study.outcome, found)
         order = ", ".join(map(str, found.order[: max(found.sizes[:-1])]))
         text.note(
             f"In order of use: {order}. Each fold picks its own inputs, "
@@ -75,7 +74,9 @@ def fewer_columns(analysis: Analysis, study: Study) -> None:
 
 def the_maths(analysis: Analysis, study: Study) -> None:
     losses, target = study.losses, analysis.dataset.target
-    error = float(target.error(losses.means[study.position(study.best.degree, study.best.lam)]))
+    error = float(
+        study.outcome.error(losses.means[study.position(study.best.degree, study.best.lam)])
+    )
     formulas(
         validation_maths(target, len(set(losses.fold.tolist())), int(losses.sizes.sum()), error)
     )

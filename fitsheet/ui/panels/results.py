@@ -5,9 +5,11 @@ import streamlit as st
 
 from fitsheet.analysis import Analysis, drawing, fits
 from fitsheet.data.dataset import Dataset
-from fitsheet.data.inputs import BLANK
-from fitsheet.evaluate.assessment import Unseen
-from fitsheet.model.design import OTHER
+from fitsheet.data.values import BLANK
+from fitsheet.evaluate.cross_validation import Unseen
+from fitsheet.model.known_inputs import OTHER
+from fitsheet.model.outcomes import plain_outcome
+from fitsheet.model.outcomes.classes import Classes
 from fitsheet.present.charts.base import Chart
 from fitsheet.present.charts.decisions import roc_chart
 from fitsheet.present.charts.diagnostics import error_charts, importance_chart
@@ -100,10 +102,12 @@ def misses(analysis: Analysis, run: Run) -> None:
 
 def decisions(analysis: Analysis, run: Run) -> None:
     """On cross-validated chances: a threshold tuned on the held-out rows would flatter their score."""
-    dataset, threshold = run.dataset, run.model.spec.threshold
-    target, unseen = dataset.target, fits.cross_validated(analysis, dataset, fits.fit_spec(run))
+    dataset, threshold = run.dataset, run.model.threshold
+    target, unseen = dataset.target, fits.cross_validated(analysis, dataset, run.spec)
+    outcome = run.model.outcome
+    assert isinstance(outcome, Classes)
     counts = confusion(
-        dataset.y[unseen.rows], target.decide(unseen.scores, threshold), len(target.classes)
+        dataset.y[unseen.rows], outcome.decide(unseen.scores, threshold), len(target.classes)
     )
     binary = len(target.classes) == 2
     left, right = st.columns(2) if binary else (st.container(), st.container())
@@ -125,7 +129,7 @@ def decisions(analysis: Analysis, run: Run) -> None:
 
 
 def _roc(dataset: Dataset, unseen: Unseen, threshold: float) -> Chart:
-    chances = dataset.target.probabilities(unseen.scores)[:, 1]
+    chances = plain_outcome(dataset.target).to_units(unseen.scores)[:, 0]
     return roc_chart(dataset.y[unseen.rows] == 1, chances, threshold, dataset.target.classes)
 
 

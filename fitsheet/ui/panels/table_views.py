@@ -9,9 +9,10 @@ import streamlit as st
 
 from fitsheet.advise.inputs import Advice
 from fitsheet.analysis import Analysis
-from fitsheet.data.inputs import Labels, table_values
+from fitsheet.data.amounts import show_value
+from fitsheet.data.inputs import table_values
+from fitsheet.data.values import Labels
 from fitsheet.errors import UserError
-from fitsheet.model.new_rows import show_value
 from fitsheet.notes import Answer
 from fitsheet.tables import Table
 from fitsheet.ui import controls, guard, text

@@ -1,10 +1,10 @@
 """Amounts as the user's file wrote them: $11,200, 12%, 4.4 kg."""
 
-from fitsheet.data.target import Target
+import numpy as np
+
+from fitsheet.data.values import to_dates
 from fitsheet.tables import Column
 from fitsheet.words import number
-
-LOG_LOSS = "Log loss scores the chances that a model gives: lower is better, and 0 is perfect."
 
 
 def amount(value: float, column: Column, digits: int = 3) -> str:
@@ -25,7 +25,9 @@ def gap(size: float, column: Column) -> str:
     return f"{points} point{'s' * (points != '1')}"
 
 
-def error_text(error: float, target: Target) -> str:
-    if not target.classes:
-        return gap(error, target.column)
-    return f"{error:.{3 if error < 0.1 else 2}f}" if error < 100 else number(error)
+def show_value(value: float, column: Column | None) -> str:
+    if column and column.kind == "date":
+        return str(to_dates(np.array([value]))[0].date())
+    if column and column.percent:
+        return f"{number(value * 100, 4)}%"
+    return f"{value:.0f}" if value == round(value) and 0 <= value < 1e4 else number(value, 4)

@@ -8,11 +8,11 @@ import pytest
 
 from fitsheet import Derived, Descent, Spec, compare, train
 from fitsheet.advise.defaults import first_split, first_target
+from fitsheet.data.amounts import amount
 from fitsheet.evaluate.assessment import assess
 from fitsheet.present.sentences import verdicts
 from fitsheet.present.sentences.equations import equation_lines
 from fitsheet.present.sentences.misses import residual_sentence
-from fitsheet.present.sentences.units import amount
 from fitsheet.tables import Column, as_table
 from fitsheet.words import number, percent
 

@@ -1,43 +1,21 @@
-"""What the user chose: the model, and how rows are split. Hashable, with nothing learned."""
+"""What to predict, from what, and by which textbook model. Hashable, with nothing learned."""
 
 import math
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Any, Literal
+from numbers import Real
+from typing import Literal
 
 import numpy as np
 
+from fitsheet.arguments import require_choice, require_kind, require_number, several
 from fitsheet.data.inputs import Derived, Input, sources
 from fitsheet.errors import UserError
-from fitsheet.words import named, quoted
+from fitsheet.words import quoted
 from mlcore.descent import Descent
 from mlcore.scaling import SCALINGS, Scaling
 
 HIGHEST_DEGREE = 20
 MOST_EPOCHS = 1_000_000
-
-
-def require_number(name: str, value: object, low: float, high: float, whole: bool = False) -> None:
-    kind: Any = Integral if whole else Real
-    if isinstance(value, bool) or not isinstance(value, kind) or not low <= value <= high:
-        span = f"from {low:g} to {high:,.10g}" if high < math.inf else f"of {low:g} or more"
-        raise UserError(f"{name} is {quoted(value)}. Give a {'whole ' * whole}number {span}.")
-
-
-def require_kind(name: str, value: object, kind: Any, wanted: str) -> None:
-    if not isinstance(value, kind):
-        raise UserError(f"{name} is {quoted(value)}. Give {wanted}.")
-
-
-def several(given: Any) -> tuple[Any, ...]:
-    """A collection as a tuple, and a lone value as a tuple of one."""
-    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
-
-
-def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise UserError(f"{name} is {quoted(value)}. Choose one of {named(choices, 9)}.")
 
 
 @dataclass(frozen=True)
@@ -95,33 +73,3 @@ class Spec:
                 require_number("The number of epochs", solver.epochs, 1, MOST_EPOCHS, whole=True)
             if solver.batch_size is not None:
                 require_number("The batch size", solver.batch_size, 1, math.inf, whole=True)
-
-
-def exact_scaling(scaling: Scaling, lam: float) -> Scaling:
-    """With no penalty every scaling gives the same curve, and z-scores give it most accurately."""
-    return scaling if lam else "zscore"
-
-
-@dataclass(frozen=True)
-class Split:
-    holdout: float | tuple[Hashable, ...] = 0.2  # a share, or the labels of the rows
-    seed: int = 0
-    latest: str | None = None  # hold out the latest rows by this column
-    groups: str | None = None  # keep rows that share a value of this column on one side
-    leave_out: tuple[Hashable, ...] = ()  # labels of rows to ignore altogether
-    drop_copies: bool = False  # count rows that repeat in every column once
-    train_rows: int | None = None  # train on no more than this many
-
-    def __post_init__(self) -> None:
-        if isinstance(self.holdout, str) or not isinstance(self.holdout, Iterable):
-            require_number("The share held out", self.holdout, 0, 0.95)
-        else:
-            object.__setattr__(self, "holdout", tuple(self.holdout))
-        object.__setattr__(self, "leave_out", several(self.leave_out))
-        for column in (self.latest, self.groups):
-            require_kind("The column to split by", column, str | None, "its name")
-        require_number("The seed", self.seed, 0, 2**32, whole=True)
-        if self.train_rows is not None:
-            require_number("The number of training rows", self.train_rows, 2, math.inf, whole=True)
-        if self.latest is not None and self.groups is not None:
-            raise UserError("Rows are held out by time or by group, not both. Choose one.")

@@ -1,0 +1,164 @@
+"""The first working columns of a workbook's row, which read what was typed, with the example's values."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from xlsxwriter.utility import xl_col_to_name
+
+from fitsheet.data.inputs import OPERATIONS, Derived, Input, input_values
+from fitsheet.data.values import BLANK, Labels, Numbers
+from fitsheet.export import cell_text
+from fitsheet.export.cell_text import input_formula, literal, string
+from fitsheet.export.reference_sheets import LevelRanges, References
+from fitsheet.model.known_inputs import OTHER, Category, Span
+from fitsheet.model.model import Model
+from fitsheet.model.new_rows import outside_note
+from fitsheet.words import quoted
+
+ROW = "\0"  # stands for the row's number; no text in a formula holds it
+LONGEST_NOTE = 2_000
+
+CellValue = float | str
+Role = Literal["prediction", "chance", "note", "working"]
+
+
+@dataclass(frozen=True)
+class WorkingColumn:
+    heading: str
+    formula: str
+    example: CellValue
+    role: Role = "working"
+
+
+def row_cell(column: int) -> str:
+    return f"${xl_col_to_name(column)}{ROW}"
+
+
+class InputCells:
+    """From the typed cells to each input's number or level, with the notes on them."""
+
+    def __init__(self, model: Model, references: References, first: int) -> None:
+        self.model, self.references, self.first = model, references, first
+        self.example = model.typical
+        self.typed = {name: row_cell(place) for place, name in enumerate(model.columns)}
+        self.unused = f"COUNTA({row_cell(0)}:{row_cell(len(self.typed) - 1)})=0"
+        self.steps: list[WorkingColumn] = []
+        self.values: dict[str, CellValue] = {}  # the example's, by cell
+        self.note = ""  # the cell that holds the notes so far
+        self.numbers = {
+            name: self._read_number(name)
+            for name, column in model.columns.items()
+            if column.kind != "category"
+        }
+        self.cells = {
+            known.source: self._input(known) if isinstance(known, Span) else self._slot(known)
+            for known in model.design.known
+        }
+
+    def add(self, heading: str, formula: str, example: CellValue) -> str:
+        cell = row_cell(self.first + len(self.steps))
+        self.steps.append(WorkingColumn(heading, f'IF({self.unused},"",{formula})', example))
+        self.values[cell] = example
+        return cell
+
+    def _flag(self, item: Input, formula: str, example: str = "") -> None:
+        if self.note:
+            formula = f"LEFT({self.note}&{formula},{LONGEST_NOTE})"
+            example = f"{self.values[self.note]}{example}"[:LONGEST_NOTE]
+        self.note = self.add(f"notes up to {item}", formula, example)
+
+    def _derive(self, item: Derived) -> tuple[str, Numbers | Labels]:
+        """A formula that gives "" where the input is blank or undefined, and the example's value."""
+        known = ",".join(f"ISNUMBER({self.numbers[name]})" for name in item.columns)
+        parts = {name: Numbers(np.array([self.example[name]])) for name in item.columns}
+        formula = f'IF(AND({known}),IFERROR({input_formula(item, self.numbers)},""),"")'
+        return formula, input_values(item, parts)
+
+    def _read_number(self, name: str) -> str:
+        typed, column = self.typed[name], self.model.columns[name]
+        from_text = '""'  # a date in text would be read in this computer's order of day and month
+        if column.kind == "number":
+            from_text = f'IF(TRIM({typed})="","",VALUE(TRIM({typed})))'
+            if column.dash_is_zero:
+                from_text = f'IF(TRIM({typed})="-",0,{from_text})'
+        formula = f'IFERROR(IF(ISNUMBER({typed}),{typed},{from_text}),"")'
+        cell = self.add(f"{name}, as read", formula, self.example[name])
+        if placeholder := cell_text.placeholder_test(cell, column):
+            formula = f'IF({placeholder},"",{cell})'
+            cell = self.add(f"{name}, without marks for blank", formula, self.example[name])
+        read_as = f'{string(f"{quoted(name)} is text, read as ")}&{cell}&". "'
+        unread = string(f"{quoted(name)} is not a {column.kind} here. ")
+        is_text = f'IFERROR(AND(ISTEXT({typed}),TRIM({typed})<>""),TRUE)'
+        self._flag(name, f'IF({is_text},IF(ISNUMBER({cell}),{read_as},{unread}),"")')
+        return cell
+
+    def _input(self, span: Span) -> str:
+        item = span.source
+        if isinstance(item, Derived):
+            formula, found = self._derive(item)
+            assert isinstance(found, Numbers)
+            cell = self.add(
+                str(item), formula, float(found.array[0]) if found.blank is None else ""
+            )
+        else:
+            cell = self.numbers[item]
+        low, high, value = span.low, span.high, self.values[cell]
+        outside = outside_note(span, self.model.columns) + " "
+        lack = "blank or undefined" if isinstance(item, Derived) else "blank"
+        blank = f"{quoted(item)} is {lack}, so its average is used. "
+        beyond = f"OR({cell}<{literal(low)},{cell}>{literal(high)})"
+        self._flag(
+            item,
+            f'IF(ISNUMBER({cell}),IF({beyond},{string(outside)},""),{string(blank)})',
+            blank if isinstance(value, str) else outside * (not low <= value <= high),
+        )
+        filled = f"IF(ISNUMBER({cell}),{cell},{literal(span.mean)})"
+        return self.add(f"{item}, as used", filled, span.mean if isinstance(value, str) else value)
+
+    def _slot(self, category: Category) -> str:
+        """The level's position, counted from 1; 0 for a value that has no level of its own."""
+        item, levels = category.source, category.levels
+        if isinstance(item, Derived):
+            position, found = self._derive(item)
+            assert isinstance(found, Labels)
+            names = ",".join(map(string, OPERATIONS[item.operation].levels))
+            formula, label = f'IFERROR(CHOOSE({position},{names}),"")', found.names[found.codes[0]]
+        else:
+            formula, label = _as_label(self.typed[item]), str(self.example[item])
+        text = self.add(f"{item}, as read", formula, label)
+        slot = self.add(
+            f"{item}: number of the level",
+            _lookup(text, self.references.levels[item], levels),
+            levels.index(label) + 1 if label in levels else 0,
+        )
+        pooled = OTHER in levels
+        stand_in = "it counts among the rare levels" if pooled else "an average level is used"
+        unseen = "rare or unseen" if pooled else "not seen"
+        unseen = f"{quoted(item)} has a value {unseen} in training, so {stand_in}. "
+        blank = f"{quoted(item)} is blank, "
+        blank += "as in some training rows. " if BLANK in levels else f"so {stand_in}. "
+        is_blank = f"{slot}={levels.index(BLANK) + 1}" if BLANK in levels else f'{text}=""'
+        self._flag(
+            item,
+            f'IF({is_blank},{string(blank)},IF({slot}=0,{string(unseen)},""))',
+            blank if label == BLANK else unseen * (label not in levels),
+        )
+        return slot
+
+
+def _as_label(cell: str) -> str:
+    """The cell as tidy text, in the same words whatever the computer's language."""
+    spaced = cell
+    for space in ("CHAR(9)", "CHAR(10)", string("\xa0")):
+        spaced = f'SUBSTITUTE({spaced},{space}," ")'
+    text = f'IF(ISNUMBER({cell}),SUBSTITUTE({cell},",","."),TRIM({spaced}))'
+    return f'IFERROR(IF(ISLOGICAL({cell}),IF({cell},"true","false"),{text}),"")'
+
+
+def _lookup(text: str, ranges: LevelRanges, levels: tuple[str, ...]) -> str:
+    """By EXACT, since MATCH reads * and ? as wildcards and fails past 255 characters."""
+    exact = f"SUMPRODUCT(MAX(EXACT({ranges.exact[0]},{text})*{ranges.exact[1]}))"
+    loose = f"SUMPRODUCT(MAX(EXACT(LOWER({ranges.loose[0]}),LOWER({text}))*{ranges.loose[1]}))"
+    blank = levels.index(BLANK) + 1 if BLANK in levels else 0
+    return f'IF({text}="",{blank},IF({exact}>0,{exact},{loose}))'

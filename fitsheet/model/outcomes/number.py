@@ -1,0 +1,101 @@
+"""A number, fitted as it stands by least squares."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fitsheet.data.amounts import amount, gap
+from fitsheet.data.target import Target
+from fitsheet.model.expression import Expression, Symbol
+from fitsheet.model.notation import Notation
+from fitsheet.model.outcomes.outcome import Outcome
+from fitsheet.words import number, quoted
+from mlcore import metrics
+from mlcore.families import SQUARED, Family
+from mlcore.types import Floats, Targets
+
+
+class Number(Outcome):
+    kind = "number"
+    score_names = ("rmse", "mae", "r2")
+    error_name, shape_name, guess_name = "typical miss", "line", "the average"
+
+    @classmethod
+    def suits(cls, target: Target) -> bool:
+        return not target.classes
+
+    @property
+    def family(self) -> Family:
+        return SQUARED
+
+    def formulas(self, scores: Sequence[Expression]) -> list[Expression]:
+        return list(scores)
+
+    def guess(self, y: Targets) -> Floats:
+        return np.array([self.to_scale(y.mean())])
+
+    def losses(self, scores: Floats, y: Targets) -> Floats:
+        misses: Floats = self.to_units(scores[:, :, 0]) - y[:, None]
+        return np.square(misses, out=misses)
+
+    def error(self, mean_loss: Floats) -> Floats:
+        return np.sqrt(mean_loss)
+
+    def _other_scores(self, scores: Floats, y: Targets, threshold: float) -> tuple[float, ...]:
+        predicted = self.to_units(scores[:, 0])
+        return metrics.mae(y, predicted), metrics.r2(y, predicted)
+
+    def predictions(self, scores: Floats, half: Floats, threshold: float) -> dict[str, Any]:
+        offsets: dict[str, Floats | float] = {"prediction": 0, "low": -half, "high": half}
+        return {name: self.to_units(scores[:, 0] + by) for name, by in offsets.items()}
+
+    @property
+    def headings(self) -> dict[str, str]:
+        return {"low": "95% low", "high": "95% high"}
+
+    @property
+    def scale_name(self) -> str:
+        return quoted(self.target.name)
+
+    def error_text(self, error: float) -> str:
+        return gap(error, self.target.column)
+
+    def achievement(self, scores: Mapping[str, float]) -> str:
+        return f"typically misses {quoted(self.target.name)} by {self.error_text(scores['rmse'])}"
+
+    def score_texts(self, scores: Mapping[str, float]) -> tuple[str, str]:
+        detail, r2 = "typical miss (RMSE)", scores.get("r2", math.nan)
+        if r2 > -1:
+            nines = -math.log10(max(1 - r2, 1e-6))  # enough digits to tell 0.9999 from 1
+            detail += f", R² {number(round(r2, math.ceil(nines) + 1 if nines > 2 else 2), 7)}"
+        return self.error_text(scores["rmse"]), detail
+
+    def change_text(self, before: Floats, after: Floats) -> str:
+        change = (self.to_units(after) - self.to_units(before)).item()
+        more = "more" if change >= 0 else "less"
+        return f"{gap(abs(change), self.target.column)} {more} {quoted(self.target.name)}"
+
+    def prediction_text(self, row: Any, threshold: float, outside: bool) -> tuple[str, str]:
+        name, column = self.target.name, self.target.column
+        low, high, middle = row["low"], row["high"], row["prediction"]
+        if math.isnan(low):
+            return (
+                f"{name}: {amount(middle, column, 4)}",
+                "There were too few rows to give a range.",
+            )
+        # Enough digits for the ends of the range to differ from its middle.
+        finer = math.log10(max(abs(middle), 1e-300)) - math.log10(max(high - low, 1e-300))
+        digits = min(max(math.ceil(finer) + 2, 3), 9)
+        low, high, middle = (amount(value, column, digits) for value in (low, high, middle))
+        promise = f"95% of rows like this should fall between {low} and {high}."
+        if outside:
+            promise = (
+                f"Between {low} and {high} if the pattern goes on. No training row was out here, "
+                "so it could be much further off."
+            )
+        return f"{name}: {middle}", promise
+
+    def equation_lines(self, sums: Sequence[str], notation: Notation) -> list[str]:
+        return [f"{self.target.name} = {notation.write(self.formulas([Symbol(sums[0])])[0])}"]

@@ -1,0 +1,59 @@
+"""The least that can predict: an outcome, a design and weights."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitsheet.data.dataset import Dataset
+from fitsheet.data.inputs import Input
+from fitsheet.data.target import Target
+from fitsheet.data.values import Values
+from fitsheet.model.covariance import Covariance
+from fitsheet.model.design import Design
+from fitsheet.model.outcomes import plain_outcome
+from fitsheet.model.outcomes.outcome import Outcome
+from fitsheet.model.ranges import Ranges
+from mlcore.objective import blocks
+from mlcore.types import Floats, Ints
+
+LARGEST_SCORE = 1e150  # its square is still a number
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    outcome: Outcome
+    design: Design
+    theta: Floats  # (columns, outputs). Rivals on one design may stand side by side, to be scored.
+    covariance: Covariance | None = None
+    ranges: Ranges | None = None
+
+    @property
+    def target(self) -> Target:
+        return self.outcome.target
+
+    def scores_on(self, values: Mapping[Input, Values], rows: Ints) -> Floats:
+        scores = [self.design.apply(values, rows[part]) @ self.theta for part in self._parts(rows)]
+        return scores[0] if len(scores) == 1 else np.vstack(scores)
+
+    def ranges_on(self, values: Mapping[Input, Values], rows: Ints) -> tuple[Floats, Floats]:
+        """The scores, and half the width of each one's 95% range: NaN where there are none."""
+        scores, half = np.empty((len(rows), self.theta.shape[1])), np.full(len(rows), np.nan)
+        for part in self._parts(rows):
+            X = self.design.apply(values, rows[part])
+            scores[part] = X @ self.theta
+            if self.ranges and self.covariance:
+                half[part] = self.ranges.half_width(scores[part, 0], self.covariance.leverage(X))
+        return scores, half
+
+    def _parts(self, rows: Ints) -> list[slice]:
+        return blocks(len(rows), len(self.theta)) or [slice(0)]
+
+
+Learner = Callable[[Ints], Predictor]  # one way of fitting a dataset, on any of its rows
+
+
+def guessing(dataset: Dataset, rows: Ints) -> Predictor:
+    """The model with no inputs."""
+    outcome = plain_outcome(dataset.target)
+    return Predictor(outcome, Design(), outcome.guess(dataset.y[rows])[None])

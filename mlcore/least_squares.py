@@ -99,7 +99,7 @@ def ridge_path(
     """
     R, target, ones = factor[1:width, 1:width], factor[1:width, -1], abs(factor[0, 0])
     squares, directions = np.linalg.eigh(R.T @ R)
-    if squares.min(initial=np.inf) * condition > squares.max(initial=ones**2):
+    if width == 1 or squares[0] * condition > max(squares[-1], ones**2):  # they ascend
         pulls = target @ R @ directions
     else:  # the SVD takes twice as long, and loses half as many digits
         left, strengths, right = np.linalg.svd(R)

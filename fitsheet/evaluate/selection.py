@@ -42,12 +42,12 @@ def forward_selection(dataset: Dataset, spec: Spec, progress: Progress = no_prog
     def subsets(rows: Ints, report: Progress) -> list[Predictor]:
         """A fit on a few inputs has its columns among the whole fit's; the others get 0."""
         fit = fit_exact(dataset, spec, rows)
-        order, thetas = _forward_order(dataset, fit), []
-        for size in sizes[:-1]:
-            columns = np.flatnonzero(list(map(set(order[:size]).issuperset, fit.design.behind)))
-            thetas.append(fit.solver.path(columns, [spec.lam])[0][:, 0])
-            report(size / len(sizes))
-        return [Predictor(fit.outcome, fit.design, np.hstack([*thetas, fit.solution.theta]))]
+        order, behind = _forward_order(dataset, fit), fit.design.behind
+        kept = [
+            np.flatnonzero(list(map(set(order[:size]).issuperset, behind))) for size in sizes[:-1]
+        ]
+        thetas = fit.solver.paths(kept, [spec.lam], report)[0]
+        return [Predictor(fit.outcome, fit.design, np.hstack([thetas, fit.solution.theta]))]
 
     losses = cross_validate(dataset, subsets, make_folds(dataset), progress)
     return Selection(

@@ -1,5 +1,6 @@
 """The textbook's fit on a set of rows: one degree for all numbers, and one penalty."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -57,9 +58,15 @@ def lay_out(values: Mapping[Input, Values], rows: Ints, spec: Spec, powers: bool
     two_valued = (
         position
         for position, found in enumerate(numeric.values())
-        if powers and distinct(found.take(rows[:30])) <= 2 and distinct(found.take(rows)) <= 2
+        if powers
+        and not _has_three_values(found.array[rows[:30]])
+        and distinct(found.take(rows)) <= 2
     )
     return Layout(tuple(numeric), categories, frozenset(two_valued))
+
+
+def _has_three_values(few: Floats) -> bool:
+    return len({value for value in few.tolist() if not math.isnan(value)}) > 2
 
 
 def learn_design(

@@ -34,23 +34,27 @@ class Solver:
             return solve(self._factor, lam)
         return next(newton_path(self.family, self.X, self.y, [lam], with_root))
 
-    def path(
-        self, columns: Ints, lambdas: Sequence[float], progress: Progress = no_progress
+    def paths(
+        self, subsets: Sequence[Ints], lambdas: Sequence[float], progress: Progress = no_progress
     ) -> tuple[Floats, Mask]:
-        """Weights that are only to be scored, (width, λ, outputs), with 0 for the columns left out.
+        """Weights that are only to be scored, for each λ within each subset of the columns.
 
-        Also which fits settled. The λ ascend, and the columns must be of like size.
+        They stand side by side, with 0 for the columns left out. Also which of the fits settled.
+        The λ and each subset ascend, and the columns must be of like size.
         """
-        thetas = np.zeros((self.X.shape[1], len(lambdas), self.family.outputs))
-        settled, width = np.ones(len(lambdas), dtype=bool), len(columns)
-        leading = columns[-1] == width - 1  # they ascend, so these are the first few
-        if self._factor is not None:
-            factor = self._factor if leading else narrow(self._factor, columns)
-            thetas[columns, :, 0] = ridge_path(factor, width, np.array(lambdas), SCORING_CONDITION)
-            return thetas, settled
-        X = self.X[:, :width] if leading else self.X.T[columns].T
-        solutions = newton_path(self.family, X, self.y, lambdas[::-1], False, SCORING_PRECISION)
-        for back, solution in enumerate(solutions, 1):
-            thetas[columns, -back], settled[-back] = solution.theta, solution.status == "converged"
-            progress(back / len(lambdas))
-        return thetas, settled
+        thetas = np.zeros((self.X.shape[1], len(subsets), len(lambdas), self.family.outputs))
+        settled, grid = np.ones(thetas.shape[1:3], dtype=bool), np.array(lambdas)
+        for at, columns in enumerate(subsets):
+            width = len(columns)
+            kept = slice(width) if columns[-1] == width - 1 else columns  # a slice copies nothing
+            if self._factor is not None:
+                factor = narrow(self._factor, columns) if kept is columns else self._factor
+                thetas[kept, at, :, 0] = ridge_path(factor, width, grid, SCORING_CONDITION)
+                continue
+            X = self.X.T[kept].T
+            solutions = newton_path(self.family, X, self.y, lambdas[::-1], False, SCORING_PRECISION)
+            for back, solution in enumerate(solutions, 1):
+                thetas[kept, at, -back] = solution.theta
+                settled[at, -back] = solution.status == "converged"
+                progress((at + back / len(lambdas)) / len(subsets))
+        return thetas.reshape(len(thetas), -1), settled.ravel()

@@ -13,7 +13,7 @@ from fitsheet.model.fit import fit_exact, textbook_solver
 from fitsheet.model.outcomes.number import Number
 from fitsheet.model.predictor import Predictor
 from fitsheet.model.solver import Solver
-from fitsheet.progress import Progress, no_progress, part_of
+from fitsheet.progress import Progress, no_progress
 from mlcore.types import Floats, Ints, Mask
 
 
@@ -56,11 +56,6 @@ def fit_grid(
         return
     top = replace(spec, degree=degrees[-1])
     outcome, design, solver = textbook_solver(dataset, top, rows, spec.scaling, only_to_score=True)
-    paths = [
-        solver.path(
-            np.flatnonzero(design.degrees <= degree), lambdas, part_of(progress, done, len(degrees))
-        )
-        for done, degree in enumerate(degrees)
-    ]
-    thetas, settled = map(np.hstack, zip(*paths, strict=True))
-    yield GridFit(Predictor(outcome, design, thetas.reshape(design.width, -1)), settled, solver)
+    subsets = [(design.degrees <= degree).nonzero()[0] for degree in degrees]
+    thetas, settled = solver.paths(subsets, lambdas, progress)
+    yield GridFit(Predictor(outcome, design, thetas), settled, solver)

@@ -1,4 +1,7 @@
-"""The training jobs as other libraries do them, from a DataFrame with a target `y` to figures."""
+"""The training jobs as other libraries do them, from a DataFrame with a target `y` to weights.
+
+A peer splits, fits and predicts the held-out rows. It is not timed on scoring them.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from glum import GeneralizedLinearRegressor
-from sklearn import metrics
 from sklearn.linear_model import (
     LinearRegression,
     LogisticRegression,
@@ -46,8 +48,8 @@ def linear(frame: pd.DataFrame) -> Jobs:
         "Ridge (cholesky)": partial(scikit, Ridge(0, solver="cholesky", copy_X=False)),
         "statsmodels": statsmodels,
     }
-    jobs: Jobs = {name: partial(_scaled, frame, fit, _number_scores) for name, fit in fits.items()}
-    return jobs | {"glum": partial(_glum, frame, "normal", _number_scores)}
+    jobs: Jobs = {name: partial(_scaled, frame, fit) for name, fit in fits.items()}
+    return jobs | {"glum": partial(_glum, frame, "normal")}
 
 
 def logistic(frame: pd.DataFrame) -> Jobs:
@@ -56,40 +58,29 @@ def logistic(frame: pd.DataFrame) -> Jobs:
         return model.coef_[0], lambda rows: model.predict_proba(rows)[:, 1]
 
     jobs: Jobs = {
-        f"LogisticRegression ({s})": partial(_scaled, frame, partial(scikit, s), _class_scores)
-        for s in SOLVERS
+        f"LogisticRegression ({s})": partial(_scaled, frame, partial(scikit, s)) for s in SOLVERS
     }
-    return jobs | {"glum": partial(_glum, frame, "binomial", _class_scores)}
+    return jobs | {"glum": partial(_glum, frame, "binomial")}
 
 
-def _scaled(frame: pd.DataFrame, fit: Callable[..., Fitted], score: Callable[..., Any]) -> Floats:
+def _scaled(frame: pd.DataFrame, fit: Callable[..., Fitted]) -> Floats:
     inputs = pd.get_dummies(frame.drop(columns="y"), drop_first=True).to_numpy(float)
-    X, X_held, y, y_held = split(inputs, frame["y"].to_numpy())
+    X, X_held, y, _ = split(inputs, frame["y"].to_numpy())
     scaler = StandardScaler(copy=False)
     X, X_held = scaler.fit_transform(X), scaler.transform(X_held)
     weights, predict = fit(X, y)
-    scores = score(y, predict(X)), score(y_held, predict(X_held))
-    return np.append(scores, weights / scaler.scale_)
+    predict(X_held)
+    return np.asarray(weights / scaler.scale_)
 
 
-def _glum(frame: pd.DataFrame, family: str, score: Callable[..., Any]) -> Floats:
+def _glum(frame: pd.DataFrame, family: str) -> Floats:
     """glum scales for itself, and takes categories without turning them into columns."""
     inputs = frame.drop(columns="y")
     numeric = not len(inputs.select_dtypes("category").columns)
-    X, X_held, y, y_held = split(inputs.to_numpy() if numeric else inputs, frame["y"].to_numpy())
+    X, X_held, y, _ = split(inputs.to_numpy() if numeric else inputs, frame["y"].to_numpy())
     model = GeneralizedLinearRegressor(family=family, alpha=0, drop_first=True).fit(X, y)
-    scores = score(y, model.predict(X)), score(y_held, model.predict(X_held))
-    return np.append(scores, model.coef_)
-
-
-def _number_scores(y: Floats, predicted: Floats) -> list[float]:
-    each = metrics.root_mean_squared_error, metrics.mean_absolute_error, metrics.r2_score
-    return [score(y, predicted) for score in each]
-
-
-def _class_scores(y: Ints, chance: Floats) -> list[float]:
-    accuracy = metrics.accuracy_score(y, chance >= 0.5)
-    return [metrics.log_loss(y, chance), accuracy, metrics.roc_auc_score(y, chance)]
+    model.predict(X_held)
+    return np.asarray(model.coef_)
 
 
 def polynomial(degree: int, *model: Any) -> Any:

@@ -49,7 +49,7 @@ def curve(m: int, inputs: int, classes: bool = False) -> pd.DataFrame:
 
 
 def spec_for(frame: pd.DataFrame) -> Spec:
-    return Spec("y", tuple(frame.columns.drop("y")))
+    return Spec("y", tuple(frame.columns.tolist()[:-1]))
 
 
 def race(job: str, ours: Job, rivals: Mapping[str, Job], expected: Floats, within: float) -> Row:
@@ -65,11 +65,15 @@ def race(job: str, ours: Job, rivals: Mapping[str, Job], expected: Floats, withi
     return job, fastest, timed(ours)[0], times[fastest]
 
 
-def fit(frame: pd.DataFrame, holdout: Any = 0.2) -> Floats:
-    """The training and held-out scores, then the weights in the file's own units."""
+def weights(frame: pd.DataFrame, holdout: Any = 0.2) -> Floats:
+    """In the file's own units. The held-out error is worked out by the call."""
     run = train(frame, spec_for(frame), holdout)
-    weights = run.model.coefficients()["estimate"].to_numpy()[1:]
-    return np.append(run.scores.to_numpy(), weights)
+    return run.model.coefficients()["estimate"].to_numpy()[1:]
+
+
+def by_default(frame: pd.DataFrame) -> object:
+    run = train(frame, Spec("y"))
+    return run.model.coefficients(), run.scores, run.notes
 
 
 def shape_name(m: int, numeric: int, categories: int) -> str:
@@ -80,9 +84,17 @@ def train_rows(classes: bool) -> Iterator[Row]:
     for shape in SHAPES:
         frame = made_up(*shape, classes)
         rivals = peers.logistic(frame) if classes else peers.linear(frame)
-        expected = fit(frame, peers.split(frame.index)[1])
+        expected = weights(frame, peers.split(frame.index)[1])
         job = f"{'Logistic' if classes else 'Linear'} train, {shape_name(*shape)}"
-        yield race(job, partial(fit, frame), rivals, expected, 1e-4 if classes else 1e-7)
+        given = race(job, partial(weights, frame), rivals, expected, 1e-4 if classes else 1e-7)
+        yield given
+        _, peer, _, seconds = given
+        yield (
+            "…with suggested inputs, scores and notes",
+            peer,
+            timed(partial(by_default, frame))[0],
+            seconds,
+        )
 
 
 def cv_errors(frame: pd.DataFrame, degrees: range, lambdas: Floats) -> tuple[Floats, Dataset]:

@@ -72,10 +72,12 @@ class Design:
             term.write(seen, X[:, block])
         return X
 
-    def apply_to_columns(self, columns: Mapping[str, Values], count: int) -> Floats:
+    def values_from(self, columns: Mapping[str, Values]) -> dict[Input, Values]:
         """From a table's own columns, so that derived inputs move with their sources."""
-        values = {item: input_values(item, columns) for item in self.inputs}
-        return self.apply(values, np.arange(count))
+        return {item: input_values(item, columns) for item in self.inputs}
+
+    def apply_to_columns(self, columns: Mapping[str, Values], count: int) -> Floats:
+        return self.apply(self.values_from(columns), np.arange(count))
 
     def plain(self) -> Floats:
         """M such that M @ theta are the coefficients in the file's own units."""

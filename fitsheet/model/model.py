@@ -6,16 +6,20 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.spec import Spec
 from fitsheet.model.covariance import against_first_class
+from fitsheet.model.explain import explained
 from fitsheet.model.expression import Sum, Weight
 from fitsheet.model.file import schema
 from fitsheet.model.known_inputs import typical_row
 from fitsheet.model.new_rows import read_new_rows
 from fitsheet.model.predictor import Predictor
+from fitsheet.model.profile import Profile, typed_row
+from fitsheet.model.solve import solved
 from fitsheet.tables import Column, Table, as_table
 from mlcore.types import Floats, Status
 
@@ -78,6 +82,20 @@ class Model(Predictor):
         scores, half = self.ranges_on(values, np.arange(len(table.frame)))
         figures = self.outcome.predictions(scores, half, self.threshold)
         return pd.DataFrame({**figures, "note": notes}, index=table.frame.index)
+
+    def explain(self, new: Table | pd.DataFrame) -> pd.DataFrame:
+        """The typical row's prediction or chance, and what each input adds to it for each row."""
+        table = as_table(new)
+        values, _ = read_new_rows(table, self.design, self.columns)
+        parts = explained(self, values, self.typical, len(table.frame))
+        return pd.DataFrame(parts, table.frame.index, ["typical", *map(str, self.design.inputs)])
+
+    def solve(
+        self, column: str, results: ArrayLike, others: Mapping[str, object] | None = None
+    ) -> pd.DataFrame:
+        """The value of `column` that gives each result. Columns not in `others` are typical."""
+        row = typed_row(others or {}, self.columns, self.typical)
+        return solved(Profile(self, row, column), self.columns, results)
 
     def to_json(self) -> str:
         known = self.design.known

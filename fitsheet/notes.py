@@ -6,7 +6,14 @@ from typing import Literal
 
 # "info" is for the record, "warning" needs a decision, and "question" offers answers.
 Level = Literal["info", "warning", "question"]
-Remedy = Literal["penalty", "count copies once", "leave out suspects"]
+Remedy = Literal[
+    "penalty",
+    "count copies once",
+    "leave out suspects",
+    "leave out columns",
+    "use columns",
+    "put rows back",
+]
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class Note:
         Hashable, ...
     ] = ()  # for a warning that leaving out the rows with these labels would settle
     kind: str = ""  # what it is about, for code that picks notes out
+    columns: tuple[str, ...] = ()  # those that the remedy leaves out or brings in
 
     def __str__(self) -> str:
         return self.text

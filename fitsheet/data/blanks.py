@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitsheet.data.dataset import Dataset, left_out_note, require_rows
-from fitsheet.data.inputs import Input, input_values, table_values, undefined_rows
+from fitsheet.data.inputs import Input, input_values, marks_blanks, table_values, undefined_rows
 from fitsheet.data.values import require_usable_size
 from fitsheet.errors import UserError
 from fitsheet.notes import Note
@@ -39,7 +39,8 @@ def add_inputs(dataset: Dataset, inputs: Sequence[Input], missing: str) -> Datas
     if blanks:
         gaps = np.logical_or.reduce(list(blanks.values()))
         lost = used[gaps[used]]
-        if missing == "drop" or (missing == "auto" and _can_drop(dataset, gaps)):
+        counted = any(map(marks_blanks, values))
+        if missing == "drop" or (missing == "auto" and not counted and _can_drop(dataset, gaps)):
             train, holdout = train[~gaps[train]], holdout[~gaps[holdout]]
             require_rows(len(train), "with no blank input", "Fill the blanks instead.")
             if not _keeps_target(dataset, train):
@@ -52,7 +53,7 @@ def add_inputs(dataset: Dataset, inputs: Sequence[Input], missing: str) -> Datas
             notes.append(
                 Note(
                     f"Blanks in {named(blanks)} ({count(len(lost), 'row')}) are filled: a number "
-                    "with the training rows' average, while a blank category is a level of its own."
+                    "is estimated from the row's other inputs, and a blank category counts as an answer."
                 )
             )
     return replace(dataset, values=values, train=train, holdout=holdout, notes=tuple(notes))

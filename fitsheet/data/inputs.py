@@ -35,6 +35,7 @@ OPERATIONS = {
     "square": Operation("Square", "{} squared", "({0}*{0})", _ONE, np.square),
     "sqrt": Operation("Square root", "square root of {}", "SQRT({})", _ONE, np.sqrt),
     "log": Operation("Logarithm", "log of {}", "LN({})", _ONE, np.log),
+    "blank": Operation("Whether it is blank", "{} is blank", "(1-COUNT({}))", _ONE, np.isnan),
     "year": Operation(
         "Year of a date", "year of {}", "YEAR({})", ("date",), lambda d: to_dates(d).year
     ),
@@ -77,6 +78,10 @@ class Derived:
 
 
 Input = str | Derived
+
+
+def marks_blanks(item: Input) -> bool:
+    return isinstance(item, Derived) and item.operation == "blank"
 
 
 def sources(*inputs: Input) -> tuple[str, ...]:

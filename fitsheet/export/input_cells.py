@@ -6,12 +6,13 @@ from typing import Literal
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
-from fitsheet.data.inputs import OPERATIONS, Derived, Input, input_values
+from fitsheet.data.inputs import OPERATIONS, Derived, Input, input_values, marks_blanks
 from fitsheet.data.values import BLANK, Labels, Numbers
 from fitsheet.export import cell_text
 from fitsheet.export.cell_text import input_formula, literal, string
 from fitsheet.export.reference_sheets import LevelRanges, References
-from fitsheet.model.known_inputs import OTHER, Category, Span
+from fitsheet.model.fills import Fill, Helper
+from fitsheet.model.known_inputs import OTHER, Category, Span, repeated
 from fitsheet.model.model import Model
 from fitsheet.model.new_rows import outside_note
 from fitsheet.words import quoted
@@ -51,9 +52,15 @@ class InputCells:
             for name, column in model.columns.items()
             if column.kind != "category"
         }
-        self.cells = {
+        self.known = {known.source: known for known in model.design.known}
+        self.given = {
             known.source: self._input(known) if isinstance(known, Span) else self._slot(known)
             for known in model.design.known
+        }
+        self.filled: dict[tuple[Input, Fill], str] = {}
+        self.cells = self.given | {
+            span.source: self._filled(span.source, span.stand_in, "as used")
+            for span in model.design.spans
         }
 
     def add(self, heading: str, formula: str, example: CellValue) -> str:
@@ -72,7 +79,9 @@ class InputCells:
         """A formula that gives "" where the input is blank or undefined, and the example's value."""
         known = ",".join(f"ISNUMBER({self.numbers[name]})" for name in item.columns)
         parts = {name: Numbers(np.array([self.example[name]])) for name in item.columns}
-        formula = f'IF(AND({known}),IFERROR({input_formula(item, self.numbers)},""),"")'
+        formula = input_formula(item, self.numbers)
+        if not marks_blanks(item):
+            formula = f'IF(AND({known}),IFERROR({formula},""),"")'
         return formula, input_values(item, parts)
 
     def _read_number(self, name: str) -> str:
@@ -106,15 +115,40 @@ class InputCells:
         low, high, value = span.low, span.high, self.values[cell]
         outside = outside_note(span, self.model.columns) + " "
         lack = "blank or undefined" if isinstance(item, Derived) else "blank"
-        blank = f"{quoted(item)} is {lack}, so its average is used. "
+        blank = f"{quoted(item)} is {lack}, so {span.stand_in_text}. "
         beyond = f"OR({cell}<{literal(low)},{cell}>{literal(high)})"
         self._flag(
             item,
             f'IF(ISNUMBER({cell}),IF({beyond},{string(outside)},""),{string(blank)})',
             blank if isinstance(value, str) else outside * (not low <= value <= high),
         )
-        filled = f"IF(ISNUMBER({cell}),{cell},{literal(span.mean)})"
-        return self.add(f"{item}, as used", filled, span.mean if isinstance(value, str) else value)
+        return cell
+
+    def _filled(self, item: Input, fill: Fill, heading: str) -> str:
+        """A cell with the input's number or, where that is blank, its estimate."""
+        if (item, fill) not in self.filled:
+            cell, estimate = self.given[item], literal(fill.constant)
+            if fill.helpers:
+                parts = zip(fill.slopes, map(self._helper, fill.helpers), strict=True)
+                estimate += "".join(f"+{literal(slope)}*{helper}" for slope, helper in parts)
+                estimate = f"MEDIAN({literal(fill.low)},{estimate},{literal(fill.high)})"
+            if isinstance(value := self.values[cell], str):
+                columns = repeated(self.example)
+                values = {each: input_values(each, columns) for each in self.known}
+                value = float(fill.estimate(values, np.zeros(1, np.intp))[0])
+            formula = f"IF(ISNUMBER({cell}),{cell},{estimate})"
+            self.filled[item, fill] = self.add(f"{item}, {heading}", formula, value)
+        return self.filled[item, fill]
+
+    def _helper(self, helper: Helper) -> str:
+        known, cell = self.known[helper.source], self.given[helper.source]
+        if isinstance(known, Category):
+            slots = (at for at, level in enumerate(known.levels, 1) if helper.matches(level))
+            return f"({'+'.join(f'({cell}={slot})' for slot in slots) or 0})"
+        assert helper.stand_in
+        if helper.stand_in.helpers:
+            return self._filled(helper.source, helper.stand_in, "first estimate")
+        return f"IF(ISNUMBER({cell}),{cell},{literal(helper.stand_in.constant)})"
 
     def _slot(self, category: Category) -> str:
         """The level's position, counted from 1; 0 for a value that has no level of its own."""

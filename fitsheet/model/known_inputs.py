@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from fitsheet.data.inputs import Input, sources, table_values
 from fitsheet.data.target import find_class, level_order
 from fitsheet.data.values import BLANK, Labels, Numbers, Values
 from fitsheet.errors import UserError
+from fitsheet.model.fills import Fill, FillLearner
 from fitsheet.tables import label_key, places_by_key
 from fitsheet.words import named, quoted
 from mlcore.scaling import Summary, summarise
@@ -22,17 +23,30 @@ OTHER = "(other)"
 # these bounds, and only in tables large enough for that to be rare.
 RARE_LEVEL_ROWS, POOL_FROM_ROWS = (3, 5), 100
 MOST_LEVELS = 200
+_UNUSED = Fill(0.0, 0.0, 0.0)  # for a column with no blank
 
 
 @dataclass(frozen=True)
 class Span:
-    """A numeric input. A blank is filled with the mean."""
+    """A numeric input, with its blanks as filled."""
 
     source: Input
     low: float
     high: float
     mean: float
     sigma: float
+    fill: Fill | None = field(default=None, compare=False)  # None where training had no blank
+
+    @property
+    def stand_in(self) -> Fill:
+        return self.fill or Fill(self.mean, self.mean, self.mean)
+
+    @property
+    def stand_in_text(self) -> str:
+        """What becomes of a blank."""
+        if self.stand_in.helpers:
+            return "it is estimated from the other inputs"
+        return "its average is used"
 
     @property
     def typical(self) -> float:
@@ -90,7 +104,11 @@ class Rows:
     positions: Ints
 
     def number(self, span: Span, out: Floats | None = None) -> Floats:
-        return _gather(self.values[span.source], self.positions, span.mean, out)
+        return span.stand_in.filled(span.source, self.values, self.positions, out)
+
+    @cached_property
+    def fills(self) -> FillLearner:
+        return FillLearner(self.values, self.positions)
 
     def slots(self, category: Category) -> Ints:
         """From 0 to len(levels), which stands for a value with no level: see `Category.slots`."""
@@ -99,25 +117,19 @@ class Rows:
         return category.slots(found)[0][found.codes[self.positions]]
 
 
-def _gather(values: Values, rows: Ints, fill: float | None, out: Floats | None) -> Floats:
-    assert isinstance(values, Numbers)
-    column: Floats = values.array.take(rows, out=out, mode="clip")
-    if values.blank is not None and (blank := values.blank[rows]).any():
-        if fill is None:
-            fill = 0.0 if blank.all() else float(column[~blank].mean())
-        column[blank] = fill
-    return column
-
-
 def learn_spans(
     inputs: Sequence[Input], rows: Rows, out: Floats
 ) -> tuple[tuple[Span, ...], Summary]:
-    """Also leaves the inputs' filled values in the columns of `out`."""
-    for position, item in enumerate(inputs):
-        _gather(rows.values[item], rows.positions, None, out[:, position])
+    """Also leaves the inputs' filled values in the columns of `out`.
+
+    Blanks are estimated from all of `rows.values`, so a design must know every input there.
+    """
+    fills = [rows.fills.learn(item) if item in rows.fills.gappy else None for item in inputs]
+    for position, (item, fill) in enumerate(zip(inputs, fills, strict=True)):
+        (fill or _UNUSED).filled(item, rows.values, rows.positions, out[:, position])
     summary = summarise(out)
     figures = (part.tolist() for part in (summary.low, summary.high, summary.mean, summary.sigma))
-    return tuple(map(Span, inputs, *figures)), summary
+    return tuple(map(Span, inputs, *figures, fills)), summary
 
 
 def learn_category(item: Input, values: Labels, rows: Ints, baseline: str | None) -> Category:

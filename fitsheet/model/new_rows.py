@@ -78,8 +78,8 @@ def read_new_rows(
         blank, undefined = numbers.blank, undefined_rows(item, numbers, found)
         if blank is not None and undefined is not None:
             blank = blank & ~undefined
-        flag(blank, f"{quoted(item)} is blank, so its average is used.")
-        flag(undefined, f"{quoted(item)} is undefined, so its average is used.")
+        flag(blank, f"{quoted(item)} is blank, so {span.stand_in_text}.")
+        flag(undefined, f"{quoted(item)} is undefined, so {span.stand_in_text}.")
         flag(_beyond(span, numbers), outside_note(span, columns))
 
     for category in design.categories:

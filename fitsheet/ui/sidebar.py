@@ -21,7 +21,7 @@ SHARES = (0, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 BLANK_RULES = {
     "auto": "Decide for me",
     "drop": "Leave those rows out",
-    "fill": "Fill with the average",
+    "fill": "Estimate from the other inputs",
 }
 MOST_CHIPS = 8
 

@@ -81,6 +81,17 @@ def _as_written():
     return Case(model, pd.DataFrame(new, columns=list(model.columns), dtype=object))
 
 
+def _blanks():
+    frame = rows().assign(w=lambda f: f.x + f.z + 5 * (f.colour == "Red") + f.flag)
+    gaps = np.random.default_rng(3).random((len(frame), 3)) < 0.2
+    frame[["x", "w", "day"]] = frame[["x", "w", "day"]].mask(gaps)
+    inputs = ("x", "w", "z", "day", "colour", "shop", Derived("blank", ("x",)))
+    model = train(frame, Spec("y", inputs), holdout=0).model
+    new = frame[list(model.columns)].head(30).astype(object)
+    new.loc[:5, ["x", "w"]], new.loc[3:8, "z"], new.loc[4, "colour"] = None, None, "purple"
+    return Case(model, new.where(new.notna(), None))
+
+
 def _wide():
     rng = np.random.default_rng(2)
     frame = pd.DataFrame(rng.normal(size=(80, 44))).add_prefix("v")
@@ -112,6 +123,7 @@ _MAKERS = {
     "levels by case": lambda: _case("y", ("cased",), {"cased": ["a", "A", "b"]}),
     "as written": _as_written,
     "derived": _derived,
+    "blanks": _blanks,
     "dates": lambda: _case(
         "y", ("day", "z"), {"day": [None, pd.Timestamp("2031-05-06")]}, degree=3
     ),

@@ -174,7 +174,7 @@ def test_formula_gives_the_prediction_or_an_error(folder, kind):
     refused = np.array([str(value).startswith("#") for value in found])
     figure = "probability" if model.target.classes else "prediction"
     assert list(found[~refused]) == close(expected[figure][~refused])
-    averaged = expected.note.str.contains("average").to_numpy()
+    averaged = expected.note.str.contains("average|estimated").to_numpy()
     reworded = new.map(
         lambda cell: cell in ("42", "-", "Y", "dark\xa0blue") or isinstance(cell, bool)
     )

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 from made_up_frames import INPUTS, houses, said, xy
 from sklearn.compose import make_column_transformer
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import log_loss, root_mean_squared_error
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
@@ -17,12 +18,13 @@ from fitsheet.evaluate.folds import make_folds
 
 def pipeline(degree, lam, classes, scaler):
     powers = PolynomialFeatures(degree, include_bias=False)
-    terms = make_column_transformer(
-        (make_pipeline(SimpleImputer(), StandardScaler(), powers), ["size", "age"]),
-        (OneHotEncoder(drop="first", sparse_output=False), ["town"]),
-    )
+    levels = OneHotEncoder(drop="first", sparse_output=False)
+    columns = make_column_transformer(("passthrough", ["size", "age"]), (levels, ["town"]))
+    bent = make_pipeline(StandardScaler(), powers)
+    terms = make_column_transformer((bent, [0, 1]), remainder="passthrough")
+    fill = IterativeImputer(LinearRegression())
     logistic = LogisticRegression(C=1 / lam if lam else np.inf, solver="newton-cholesky", tol=1e-10)
-    return make_pipeline(terms, scaler(), logistic if classes else Ridge(lam))
+    return make_pipeline(columns, fill, terms, scaler(), logistic if classes else Ridge(lam))
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,8 @@ def test_blanks_are_dropped_up_to_five_percent_and_else_filled(blanks, missing, 
     frame = houses()
     frame.loc[: blanks - 1, "size"] = np.nan
     run = train(frame, Spec("y", INPUTS, missing=missing), 0)
-    mended = frame.dropna() if dropped else frame.fillna({"size": frame["size"].mean()})
+    estimated = smf.ols("size ~ age + town", frame).fit().predict(frame)
+    mended = frame.dropna() if dropped else frame.fillna({"size": estimated})
     assert estimates(run) == pytest.approx(estimates(train(mended, SPEC, 0)))
     assert (f"{blanks} rows are left out" if dropped else "are filled") in said(run)
 

@@ -80,7 +80,8 @@ def _model(stored: schema.ModelFile) -> Model:
     with _reading("inputs"):
         columns = {source.name: source.written.column() for source in stored.columns}
         typical = {source.name: source.typical for source in stored.columns}
-        known = tuple(_known(record, columns) for record in stored.inputs)
+        labelled = {r.source(): isinstance(r, schema.CategoryRecord) for r in stored.inputs}
+        known = tuple(_known(record, columns, labelled) for record in stored.inputs)
         inputs = [each.source for each in known]
         require(len(set(inputs)) == len(inputs) and set(sources(*inputs)) == set(columns))
         for name, value in typical.items():
@@ -143,7 +144,9 @@ def _is_possible(value: float, column: Column | None) -> bool:
 
 
 def _known(
-    record: schema.NumberRecord | schema.CategoryRecord, columns: Mapping[str, Column]
+    record: schema.NumberRecord | schema.CategoryRecord,
+    columns: Mapping[str, Column],
+    is_category: Mapping[Input, bool],
 ) -> Known:
     item, kinds = record.source(), tuple(columns[name].kind for name in record.columns)
     labelled = kinds == ("category",)
@@ -163,7 +166,9 @@ def _known(
     require(
         low - rounding <= record.mean <= high + rounding and record.sigma <= high - low + rounding
     )
-    return Span(item, low, high, record.mean, record.sigma)
+    fill = record.fill.fill(is_category) if record.fill else None
+    require(not fill or low - rounding <= fill.low <= fill.high <= high + rounding)
+    return Span(item, low, high, record.mean, record.sigma, fill)
 
 
 def _uncertainty(

@@ -1,7 +1,7 @@
 """The layout of a model file, version 2. A release may add to it, but never changes what is there."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Annotated, Any, Literal, Self
 
@@ -9,6 +9,7 @@ from pydantic import Field
 
 from fitsheet.data.inputs import Derived, Input
 from fitsheet.data.spec import Spec
+from fitsheet.model.fills import MOST_HELPERS, Fill, Helper
 from fitsheet.model.known_inputs import Category, Known
 from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.model.predictor import Predictor
@@ -88,11 +89,51 @@ class InputRecord(Stored):
         )
 
 
+class HelperRecord(InputRecord):
+    slope: Real
+    level: Text | None
+    stand_in: "FillRecord | None"
+
+
+class FillRecord(Stored):
+    constant: Real
+    low: Real
+    high: Real
+    helpers: Annotated[Many[HelperRecord], Field(max_length=MOST_HELPERS)]
+
+    @classmethod
+    def of(cls, fill: Fill | None) -> Self | None:
+        if fill is None:
+            return None
+        helpers = [
+            HelperRecord(
+                **_source(each.source),
+                slope=slope,
+                level=each.level,
+                stand_in=cls.of(each.stand_in),
+            )
+            for each, slope in zip(fill.helpers, fill.slopes, strict=True)
+        ]
+        return cls(constant=fill.constant, low=fill.low, high=fill.high, helpers=helpers)
+
+    def fill(self, labelled: Mapping[Input, bool], rounds: int = 2) -> Fill:
+        """`labelled` tells, for each of the model's inputs, whether it is a category."""
+        require(self.low <= self.high and (rounds or not self.helpers))
+        helpers = []
+        for each in self.helpers:
+            require(labelled[each.source()] == (each.level is not None) == (not each.stand_in))
+            stand_in = each.stand_in.fill(labelled, rounds - 1) if each.stand_in else None
+            helpers.append(Helper(each.source(), each.level, stand_in))
+        slopes = tuple(each.slope for each in self.helpers)
+        return Fill(self.constant, self.low, self.high, tuple(helpers), slopes)
+
+
 class NumberRecord(InputRecord):
     low: Real
     high: Real
     mean: Real
     sigma: Size
+    fill: FillRecord | None = None  # None: a blank is the mean
 
 
 class CategoryRecord(InputRecord):
@@ -100,15 +141,21 @@ class CategoryRecord(InputRecord):
     shares: Many[Size]
 
 
+def _source(item: Input) -> dict[str, Any]:
+    return asdict(item) if isinstance(item, Derived) else {"columns": [item], "operation": None}
+
+
 def input_record(known: Known) -> NumberRecord | CategoryRecord:
-    item = known.source
-    source: dict[str, Any] = (
-        asdict(item) if isinstance(item, Derived) else {"columns": [item], "operation": None}
-    )
+    source = _source(known.source)
     if isinstance(known, Category):
         return CategoryRecord(**source, levels=list(known.levels), shares=list(known.shares))
     return NumberRecord(
-        **source, low=known.low, high=known.high, mean=known.mean, sigma=known.sigma
+        **source,
+        low=known.low,
+        high=known.high,
+        mean=known.mean,
+        sigma=known.sigma,
+        fill=FillRecord.of(known.fill),
     )
 
 

@@ -124,6 +124,7 @@ def _crossings(grid: Floats, curve: Floats, wanted: Floats, inside: Mask) -> tup
         signs = np.sign(curve - wanted[part, None])
         # Far out, a curve that only flattens out on the result, as e^x does on 0, never meets it.
         meets = np.where(distance == 0, np.diff(signs) != 0, np.diff(signs >= 0))
+        meets &= ~np.isnan(wanted[part, None])
         nearest = np.where(meets, distance, np.inf).min(axis=1, keepdims=True, initial=np.inf)
         found.append(np.argwhere(meets & (distance == nearest)) + np.array([part.start, 0]))
     which, stretch = np.vstack(found).T

@@ -33,12 +33,16 @@ def new_book(file: BytesIO) -> Book:
     return xlsxwriter.Workbook(file, {"in_memory": True})
 
 
-def write_text(sheet: Sheet, row: int, column: int, text: str, style: Style = None) -> None:
+def require_short(text: str) -> None:
     if len(text) > LONGEST_CELL:
         raise UserError(
             f"The text {quoted(text)} has {len(text):,} characters, and a cell in Excel holds "
             f"{LONGEST_CELL:,}. Shorten it, or download the predictions as CSV."
         )
+
+
+def write_text(sheet: Sheet, row: int, column: int, text: str, style: Style = None) -> None:
+    require_short(text)
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter takes such a string for its own markup, unless it comes in pieces.
         sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))

@@ -3,73 +3,115 @@
 import math
 import re
 from collections.abc import Collection
-from io import BytesIO
+from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from fitsheet.errors import UserError
-from fitsheet.export import sheets
-from fitsheet.export.sheets import Sheet, Style, write_text
+from fitsheet.data.values import DAY_ZERO
+from fitsheet.export.sheets import DATE_FORMAT, MOMENT_FORMAT
+from fitsheet.export.xlsx_cells import CellColumn, xlsx_file
 
 # Excel in much of Europe splits a CSV at semicolons, so a cell can start after one too.
 _FORMULA_START = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[=+\-@＝＋－＠])")
 _SIGNED_NUMBER = re.compile(r"\s*[-+][\d.,]*(?:\d[eE][-+]?\d+)?%?\s*")
-_FIRST_SAFE_DAY = pd.Timestamp("1900-03-01")  # spreadsheets disagree about earlier dates
+_FIRST_SAFE_DAY = 61  # 1 March 1900; spreadsheets disagree about earlier dates
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
     """UTF-8 with the mark that Excel needs. Text that would run as a formula gets an apostrophe."""
-    guarded = frame.set_axis([_inert(name) for name in frame.columns], axis=1)
+    guarded = frame.set_axis([inert(name) for name in frame.columns], axis=1)
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind not in "fiuM":
-            guarded.isetitem(position, frame.iloc[:, position].map(_inert).array)
+            guarded.isetitem(position, frame.iloc[:, position].map(inert).array)
     return guarded.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
-def _inert(cell: Any) -> Any:
+def inert(cell: Any) -> Any:
     if not isinstance(cell, str) or _SIGNED_NUMBER.fullmatch(cell):
         return cell
     return _FORMULA_START.sub("'", cell)
 
 
 def to_xlsx(frame: pd.DataFrame, percents: Collection[str] = ()) -> bytes:
-    rows, columns = frame.shape
-    if rows >= sheets.MOST_ROWS or columns > sheets.MOST_COLUMNS:
-        raise UserError(
-            f"This table has {rows:,} rows and {columns:,} columns, and a sheet in Excel holds "
-            f"{sheets.MOST_ROWS - 1:,} and {sheets.MOST_COLUMNS:,}. Download it as CSV."
+    columns = []
+    for name, series in frame.items():
+        body = cell_column(series, "0.00%" * (name in percents))
+        codes = np.r_[np.zeros(1, body.formats.codes.dtype), body.formats.codes]
+        columns.append(
+            CellColumn(
+                np.r_[np.nan, body.numbers],
+                pa.concat_arrays([as_texts([str(name)]), body.texts]),
+                pd.Categorical.from_codes(codes, body.formats.categories),
+                None if body.is_boolean is None else np.r_[False, body.is_boolean],
+            )
         )
-    file = BytesIO()
-    with sheets.new_book(file) as book:
-        sheet, heading = book.add_worksheet("Predictions"), book.add_format(sheets.HEADING)
-        day, moment, share = (
-            book.add_format({"num_format": code})
-            for code in (sheets.DATE_FORMAT, sheets.MOMENT_FORMAT, "0.00%")
-        )
-        for column, (name, series) in enumerate(frame.items()):
-            write_text(sheet, 0, column, str(name), heading)
-            texts = [cell for cell in series.iloc[:200].tolist() if isinstance(cell, str)]
-            least = 19 if series.dtype.kind in "MO" else 12
-            width = sheets.fitting_width(str(name), *texts, least=least)
-            sheet.set_column(column, column, width, share if name in percents else None)
-            filled = np.flatnonzero(series.notna().to_numpy())
-            for row, cell in zip((filled + 1).tolist(), series.iloc[filled].tolist(), strict=True):
-                _write_cell(sheet, row, column, cell, day, moment)
-        sheet.freeze_panes(1, 0)
-    return file.getvalue()
+    return xlsx_file(columns, range(1))
 
 
-def _write_cell(sheet: Sheet, row: int, column: int, cell: Any, day: Style, moment: Style) -> None:
-    if (type(cell) is float and math.isfinite(cell)) or (type(cell) is int and abs(cell) < 1e15):
-        sheet.write_number(row, column, cell)
-    elif isinstance(cell, pd.Timestamp) and cell >= _FIRST_SAFE_DAY:
-        timed = cell.hour or cell.minute or cell.second
-        sheet.write_datetime(row, column, cell.to_pydatetime(warn=False), moment if timed else day)
-    elif isinstance(cell, pd.Timestamp):
-        write_text(sheet, row, column, str(cell).removesuffix(" 00:00:00"))
-    elif isinstance(cell, np.number):
-        _write_cell(sheet, row, column, cell.item(), day, moment)
-    elif text := str(cell):
-        write_text(sheet, row, column, text)
+def as_texts(texts: Any) -> pa.Array:
+    found = pa.array(texts, pa.large_string(), from_pandas=True)
+    return (found.combine_chunks() if isinstance(found, pa.ChunkedArray) else found).fill_null("")
+
+
+def cell_column(series: "pd.Series[Any]", code: str = "") -> CellColumn:
+    """Each cell as its own kind. `code` is the format of those numbers that are not dates."""
+    count, dtype = len(series), series.dtype
+    empty = CellColumn(
+        np.full(count, np.nan),
+        pa.repeat(pa.scalar("", pa.large_string()), count),
+        pd.Categorical.from_codes(np.zeros(count, np.int8), pd.Index([code], dtype=object)),
+    )
+    if isinstance(dtype, pd.StringDtype):
+        return replace(empty, texts=as_texts(series))
+    if isinstance(dtype, pd.CategoricalDtype):
+        levels = cell_column(pd.Series([*dtype.categories, None], dtype=object), code)
+        return taken(levels, series.cat.codes.to_numpy(np.intp) % (len(dtype.categories) + 1))
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiu":
+        numbers = series.to_numpy(float)
+        if not (np.abs(numbers) >= (np.inf if dtype.kind == "f" else 1e15)).any():
+            return replace(empty, numbers=numbers)
+    if isinstance(dtype, np.dtype) and dtype.kind == "M":
+        days = (series.to_numpy() - DAY_ZERO) / np.timedelta64(1, "D")
+        if not (days < _FIRST_SAFE_DAY).any():
+            formats = pd.Index([DATE_FORMAT, MOMENT_FORMAT])
+            timed = pd.Categorical.from_codes((days % 1 > 0).astype(np.int8), formats)
+            return replace(empty, numbers=days, formats=timed.remove_unused_categories())
+    cells = series.tolist()
+    stored = [cell if type(cell) is str else _stored(cell) for cell in cells]
+    numbers = np.array([math.nan if type(cell) is str else cell for cell in stored], float)
+    found = replace(
+        empty, numbers=numbers, texts=as_texts([c if type(c) is str else "" for c in stored])
+    )
+    kinds = set(map(type, cells))
+    if kinds & {bool, np.bool_}:
+        found = replace(found, is_boolean=np.array([isinstance(c, bool | np.bool_) for c in cells]))
+    if any(issubclass(kind, datetime) for kind in kinds):
+        dated = np.where(numbers % 1 > 0, MOMENT_FORMAT, DATE_FORMAT)
+        is_date = [isinstance(cell, datetime) for cell in cells]
+        found = replace(found, formats=pd.Categorical(np.where(is_date, dated, code)))
+    return found
+
+
+def _stored(cell: Any) -> float | str:
+    """What a spreadsheet cannot hold as a number, it gets as text."""
+    if type(cell) is float and math.isfinite(cell):
+        return cell
+    if cell is None or cell is pd.NA or cell != cell:
+        return ""
+    if isinstance(cell, datetime):
+        days = (np.datetime64(cell.replace(tzinfo=None), "us") - DAY_ZERO) / np.timedelta64(1, "D")
+        return float(days) if days >= _FIRST_SAFE_DAY else str(cell).removesuffix(" 00:00:00")
+    if isinstance(cell, np.number | np.bool_):
+        return _stored(cell.item())
+    return float(cell) if isinstance(cell, int) and abs(cell) < 1e15 else str(cell)
+
+
+def taken(column: CellColumn, rows: Any) -> CellColumn:
+    is_boolean = None if column.is_boolean is None else column.is_boolean[rows]
+    return CellColumn(
+        column.numbers[rows], column.texts.take(rows), column.formats[rows], is_boolean
+    )

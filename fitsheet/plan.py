@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from fitsheet.data.inputs import Derived, Input
 from fitsheet.errors import UserError
+from fitsheet.forecast.calendar import Combine, Period
 from fitsheet.words import quoted
 from mlcore.scaling import Scaling
 
@@ -105,6 +106,16 @@ class Plan(Decisions):
     leave_out: Annotated[Rows, ANY_TARGET, THESE_ROWS] = ()
     drop_copies: Annotated[bool, ANY_TARGET] = False
     train_rows: Annotated[Annotated[int, Field(ge=2)] | None, ANY_TARGET, THESE_ROWS] = None
+
+    # Forecasts. `series_by` names the columns that tell series apart; not `separate` is one total.
+    series: bool | None = None
+    series_by: Annotated[tuple[str, ...] | None, ANY_TARGET] = None
+    separate: Annotated[bool | None, ANY_TARGET] = None
+    combine: Combine | None = None
+    period: Annotated[Period | None, ANY_TARGET] = None
+    keep_last_period: Annotated[bool | None, THESE_ROWS] = None
+    ahead: Annotated[Count | None, ANY_TARGET] = None
+    shown_series: Annotated[str | None, ANY_TARGET, NO_LINK] = None
 
     # The teaching pages.
     scaling: Annotated[Scaling, ANY_TARGET] = "zscore"

@@ -49,6 +49,7 @@ def applying(plan: Plan, table: Table) -> tuple[Plan, tuple[str, ...]]:
         "baselines": (is_baseline, "a level to compare against"),
         "latest": (lambda name: kinds.get(name) in ("number", "date"), "holding out by {}"),
         "groups": (exists, "holding out groups of {}"),
+        "series_by": (exists, "a forecast for each {}"),
         "leave_out": (lambda row: row in table.frame.index, "leaving out row {}"),
         "pins": (fits, "a pinned model"),
         "in_use": (fits, "the model that you chose for Predict"),

@@ -13,7 +13,12 @@ import numpy as np
 from fitsheet.model.known_inputs import Category, Rows, Span
 from mlcore.types import Floats
 
-FUNCTIONS: dict[str, Callable[..., Any]] = {"LN": np.log, "MIN": np.minimum, "MAX": np.maximum}
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "LN": np.log,
+    "MIN": np.minimum,
+    "MAX": np.maximum,
+    "INT": np.floor,
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from fitsheet.model.covariance import against_first_class
 from fitsheet.model.explain import explained
 from fitsheet.model.expression import Sum, Weight
 from fitsheet.model.file import schema
-from fitsheet.model.known_inputs import typical_row
+from fitsheet.model.known_inputs import Rows, typical_row
 from fitsheet.model.new_rows import read_new_rows
 from fitsheet.model.predictor import Predictor
 from fitsheet.model.profile import Profile, typed_row
@@ -81,6 +81,9 @@ class Model(Predictor):
         values, notes = read_new_rows(table, self.design, self.columns)
         scores, half = self.ranges_on(values, np.arange(len(table.frame)))
         figures = self.outcome.predictions(scores, half, self.threshold)
+        for term in self.design.terms:
+            if ends := term.bounds(Rows(values, np.arange(len(table.frame)))):
+                figures["low"], figures["high"] = ends
         return pd.DataFrame({**figures, "note": notes}, index=table.frame.index)
 
     def explain(self, new: Table | pd.DataFrame) -> pd.DataFrame:

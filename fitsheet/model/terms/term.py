@@ -52,6 +52,10 @@ class Term(ABC):
     def degrees(self) -> Sequence[int]:
         return [1] * self.width
 
+    def bounds(self, rows: Rows) -> tuple[Floats, Floats] | None:
+        """The ends of each row's 95% range, from a term that is the whole model and knows them."""
+        return None
+
     def plain(self) -> tuple[Floats, Floats]:
         """What each weight adds to the intercept and to the coefficients that `names` names."""
         return np.zeros(self.width), np.eye(self.width)

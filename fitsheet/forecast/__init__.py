@@ -1,0 +1,1 @@
+"""Recognise a series in a table, and forecast its next periods."""

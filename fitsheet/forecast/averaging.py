@@ -1,0 +1,126 @@
+"""The weighted average of the candidates on one scale: its parts, and its doubt about what is ahead."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitsheet.forecast.evidence import Regression
+from mlcore.types import Floats
+
+RECENT_SHARE = 0.5  # of the noise's size, the share that is judged from the latest periods
+CHECK_ORIGINS = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Average:
+    """All on the fitted scale. The first three run over the history and the periods ahead."""
+
+    level: Floats
+    season: Floats
+    echo: Floats
+    effects: Floats  # of each standardised input
+    effect_errors: Floats
+    spread: Floats  # for each period ahead, the standard deviation of the miss
+    total_spread: Floats  # the same for the sum of the periods up to it
+    oddness: Floats  # for each period of the history, how hard it pulls against the rest
+    past_misses: Floats  # misses from earlier dates, in standard deviations
+
+
+def average(
+    regression: Regression,
+    variances: Floats,
+    whitened: tuple[Floats, Floats],
+    scale: int,
+    weights: Floats,
+    usual: int,
+) -> Average:
+    """`weights` is [row of variances, option], and adds up to 1."""
+    drifts, columns, past = regression.drifts, regression.columns, len(regression.values)
+    shares, width = weights.sum(axis=1), columns.values.shape[1]
+    lower, X, y = whitened[0], whitened[1][:, :, :width], whitened[1][:, :, width + scale]
+    theta, covariance, noise = _ridges(regression, X[:, :past], y[:, :past], weights)
+    surprises = y - (X @ theta[:, :, None])[:, :, 0]
+
+    # The series stands at 0 ahead, so what its surprises there add up to is minus the forecast.
+    first = np.zeros_like(surprises[:, past:])
+    first[:, 0] = 1
+    ahead = drifts.restore(lower[:, past:], np.dstack([surprises[:, past:], first, X[:, past:]]))
+    recent = _recent_noise(surprises[:, :past], regression, usual)
+    spread, total_spread = (
+        _spread(paths, covariance, noise * recent, shares)
+        for paths in (ahead, ahead.cumsum(axis=1))
+    )
+
+    surprises[:, past:] = 0
+    pulls = drifts.pulls(lower, surprises)
+    shocks = drifts.shocks((variances * shares[:, None]).T @ pulls)
+    _, echo, level, slope, *seasons = drifts.parts(shocks)
+    mean = shares @ theta
+    fixed = columns.values * mean
+    scatter = shares @ (covariance.diagonal(axis1=1, axis2=2) + (theta - mean) ** 2)
+    best = shares.argmax()
+    sizes = np.sqrt(noise[best] * np.cumsum(ahead[best, :usual, 1] ** 2))
+    return Average(
+        level=level + slope + fixed[:, : columns.seasons.start].sum(axis=1),
+        season=sum(seasons) + fixed[:, columns.seasons].sum(axis=1),
+        echo=echo,
+        effects=mean[columns.inputs],
+        effect_errors=np.sqrt(scatter[columns.inputs]),
+        spread=np.maximum.accumulate(spread),
+        total_spread=total_spread,
+        oddness=shocks[0, :past],
+        past_misses=_past_misses(regression, lower[best], surprises[best], sizes),
+    )
+
+
+def _ridges(
+    regression: Regression, X: Floats, y: Floats, weights: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """For each row of variances, over its options: the weights, their covariance and the noise."""
+    rows, options = np.nonzero(weights >= 0.01 * weights.max(axis=1, keepdims=True))
+    mixing = (rows == np.arange(len(X))[:, None]) * (weights[rows, options] + 1e-300)
+    mixing /= mixing.sum(axis=1, keepdims=True)
+    gram, moments = X.swapaxes(1, 2) @ X, (y[:, None] @ X)[rows, 0]
+    # Scaled by the prior, the curvature is the identity plus a square, whatever the penalties.
+    root = np.sqrt(regression.columns.variances[options])
+    outer = root[:, :, None] * root[:, None]
+    inverse = np.linalg.inv(gram[rows] * outer + np.eye(X.shape[2])) * outer
+    each = (inverse @ moments[:, :, None])[:, :, 0]
+    squares = np.maximum((y**2).sum(axis=1)[rows] - (each * moments).sum(axis=1), 1e-24)
+    noise = squares / max(np.count_nonzero(regression.known) - 1, 1)
+    theta = mixing @ each
+    apart = each - theta[rows]
+    second = inverse * noise[:, None, None] + apart[:, :, None] * apart[:, None]
+    return theta, np.tensordot(mixing, second, 1), mixing @ noise
+
+
+def _recent_noise(surprises: Floats, regression: Regression, usual: int) -> Floats:
+    """How much noisier the latest periods are than all of them."""
+    squares = surprises[:, regression.known] ** 2 + 1e-30
+    ages = np.arange(squares.shape[1])[::-1]
+    lately = np.average(squares, axis=1, weights=0.5 ** (ages / (2 * usual)))
+    ratio: Floats = 1 - RECENT_SHARE + RECENT_SHARE * lately / squares.mean(axis=1)
+    return ratio
+
+
+def _spread(paths: Floats, covariance: Floats, noise: Floats, shares: Floats) -> Floats:
+    """From shocks to come, from doubt about the weights, and from the candidates' disagreement."""
+    forecast, response, X = paths[:, :, 0], paths[:, :, 1], paths[:, :, 2:]
+    variance = noise[:, None] * np.cumsum(response**2, axis=1) + (X @ covariance * X).sum(axis=2)
+    spread: Floats = np.sqrt(shares @ (np.abs(variance) + (forecast - shares @ forecast) ** 2))
+    return spread
+
+
+def _past_misses(regression: Regression, lower: Floats, surprises: Floats, sizes: Floats) -> Floats:
+    """With the weights as they are now, which is quick, and enough to see heavy tails."""
+    past, steps = len(regression.values), len(sizes)
+    if past < 4 * steps:
+        return np.zeros(0)
+    earliest = max(past // 3, past - 16 * steps)
+    origins = np.unique(np.linspace(earliest, past - steps, CHECK_ORIGINS).astype(np.intp))
+    windows = origins[:, None] + np.arange(steps)
+    misses = regression.drifts.restore(lower[windows], surprises[windows][:, :, None])[:, :, 0]
+    scored: Floats = (misses / sizes)[
+        regression.known[windows] & regression.known[origins - 1, None]
+    ]
+    return scored

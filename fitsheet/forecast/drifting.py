@@ -1,0 +1,155 @@
+"""Parts of a series that move a little each period, and the banded algebra that fits them.
+
+Each part is a weight for every period, with a ridge penalty on its changes: own(B) part = shock,
+where B steps one period back. One polynomial D(B) is a multiple of every part's own, so the
+covariance of D y is banded, and its Cholesky factor L costs time linear in the length. L⁻¹ D then
+turns a series into its surprises: independent errors, on which fixed columns are a plain ridge.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.linalg import cholesky_banded
+from scipy.linalg.lapack import dtbtrs
+
+from mlcore.types import Floats
+
+
+@dataclass(frozen=True)
+class Drifts:
+    """The parts, in the order of a row of variances: noise, echo, level, slope, then each cycle.
+
+    With two cycles, one more variance says how far the longer starts from the shorter's pattern.
+    """
+
+    cycles: tuple[int, ...]  # lengths in periods; each divides the last
+    fade: float  # the share of a change of slope that is left a period later
+    echo: float  # the same for a passing swing, such as a spell of weather
+
+    @cached_property
+    def difference(self) -> Floats:
+        """D(B)."""
+        return _product(self._swing, self._slope, _lag(self._longest))
+
+    @cached_property
+    def filters(self) -> Floats:
+        """D(B) ÷ own(B) for each part: what one of its shocks adds to D y."""
+        swing, slope, longest = self._swing, self._slope, self._longest
+        rows = [
+            self.difference,
+            _product(slope, _lag(longest)),
+            _product(swing, slope, _repeats(1, longest)),
+            _product(swing, _repeats(1, longest)),
+            *(_product(swing, slope, _repeats(cycle, longest)) for cycle in self.cycles),
+        ]
+        rows += rows[-1:] * (len(self.cycles) > 1)
+        return np.array([np.pad(row, (0, len(self.difference) - len(row))) for row in rows])
+
+    def shock_sizes(self, periods: int) -> Floats:
+        """Each part's variance in each period, as a multiple of its usual one."""
+        sizes = np.ones((len(self.filters), periods))
+        sizes[1, 0], sizes[3, 0] = (
+            1 / (1 - self.echo**2),
+            1 / (1 - self.fade**2),
+        )  # under way already
+        if len(self.cycles) > 1:
+            sizes[-1, self._longest :] = 0
+        return sizes
+
+    def factor(self, variances: Floats, doubt: Floats) -> Floats:
+        """L for each row of variances: [row, t, k] is L[t + k, t].
+
+        `doubt` is noise added to single periods. A vast one takes a period out of the fit.
+        """
+        periods, width = len(doubt), len(self.difference)
+        settled = min(periods, 2 * width)  # from here on, every column of the covariance is alike
+        start = np.array(list(map(_bands, self.filters, self.shock_sizes(settled))))
+        bands = np.tensordot(variances, start, 1).take(np.arange(periods), axis=1, mode="clip")
+        if doubt.any():
+            bands += _bands(self.difference, doubt)
+        last = np.arange(max(periods - width, 0), periods)
+        bands[:, last] *= last[:, None] + np.arange(width) < periods
+        # End to end, the matrices are one banded matrix, and one call factors them all.
+        joined = bands.reshape(-1, width).T
+        lower: Floats = cholesky_banded(joined, lower=True, overwrite_ab=True, check_finite=False)
+        return lower.T.reshape(bands.shape)
+
+    def surprises(self, lower: Floats, columns: Floats) -> Floats:
+        """L⁻¹ D columns, as [row of variances, period, column]."""
+        differenced = np.zeros_like(columns)
+        for lag in np.flatnonzero(self.difference[: len(columns)]):
+            differenced[lag:] += self.difference[lag] * columns[: len(columns) - lag]
+        stacked = np.tile(differenced.T, len(lower)).T
+        return _solve(lower, stacked).reshape(*lower.shape[:2], -1)
+
+    def restore(self, lower: Floats, surprises: Floats) -> Floats:
+        """D⁻¹ L surprises: the series that they add up to. It undoes `surprises`."""
+        periods, width = lower.shape[1:]
+        differenced = np.zeros_like(surprises)
+        for lag in range(min(width, periods)):
+            kept = periods - lag
+            differenced[:, lag:] += lower[:, :kept, lag, None] * surprises[:, :kept]
+        return self._undo(differenced.swapaxes(0, 1)).swapaxes(0, 1)
+
+    def pulls(self, lower: Floats, surprises: Floats) -> Floats:
+        """L⁻ᵀ surprises, as [row of variances, period]. Every fitted shock is a filter of this."""
+        return _solve(lower, surprises.reshape(-1, 1), "T").reshape(surprises.shape)
+
+    def shocks(self, pulls: Floats) -> Floats:
+        """Each part's fitted shocks, [part, period], from the pulls times that part's variance."""
+        periods = pulls.shape[1]
+        rows = map(np.convolve, pulls[:, ::-1], self.filters)
+        return self.shock_sizes(periods) * np.array([row[:periods][::-1] for row in rows])
+
+    def parts(self, shocks: Floats) -> Floats:
+        """What each part's shocks add up to, as [part, period]."""
+        periods = shocks.shape[1]
+        rows = map(np.convolve, shocks, self.filters)
+        return self._undo(np.column_stack([row[:periods] for row in rows])).T
+
+    def _undo(self, differenced: Floats) -> Floats:
+        """D⁻¹ along the first axis."""
+        steps = np.tile(self.difference, (1, len(differenced), 1))
+        return _solve(steps, differenced.reshape(len(differenced), -1)).reshape(differenced.shape)
+
+    @property
+    def _longest(self) -> int:
+        return max(self.cycles, default=1)
+
+    @property
+    def _swing(self) -> Floats:
+        return np.array([1, -self.echo])
+
+    @property
+    def _slope(self) -> Floats:
+        return np.array([1, -self.fade])
+
+
+def _lag(periods: int) -> Floats:
+    """1 − B^periods."""
+    return np.concatenate([[1.0], np.zeros(periods - 1), [-1.0]])
+
+
+def _repeats(cycle: int, longest: int) -> Floats:
+    """(1 − B^longest) ÷ (1 − B^cycle)."""
+    return (np.arange(longest - cycle + 1) % cycle == 0).astype(float)
+
+
+def _product(*polynomials: Floats) -> Floats:
+    return np.asarray(reduce(np.convolve, polynomials))
+
+
+def _bands(taps: Floats, sizes: Floats) -> Floats:
+    """The covariance of filtered shocks: [t, k] is Σⱼ taps[j] · taps[j + k] · sizes[t − j]."""
+    width, used = len(taps), np.flatnonzero(taps)
+    pairs = taps[used, None] * sliding_window_view(np.pad(taps, (0, width - 1)), width)[used]
+    earlier = sliding_window_view(np.pad(sizes, (width - 1, 0)), width)[:, width - 1 - used]
+    bands: Floats = earlier @ pairs
+    return bands
+
+
+def _solve(lower: Floats, columns: Floats, transposed: str = "N") -> Floats:
+    solved: Floats = dtbtrs(lower.reshape(-1, lower.shape[2]).T, columns, "L", transposed)[0]
+    return solved

@@ -44,8 +44,9 @@ def serve(
     environment: Mapping[str, str] | None = None,
     folder: Path = ROOT,
     log: IO[bytes] | None = None,
+    port: int | None = None,
 ) -> Iterator[Server]:
-    port = free_port()
+    port = port or free_port()
     process = subprocess.Popen(
         [*command, f"--server.port={port}", "--server.headless=true", *flags],
         cwd=folder,

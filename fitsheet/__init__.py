@@ -1,6 +1,6 @@
 """Fit a regression to a spreadsheet, and see whether it underfits or overfits."""
 
-from fitsheet.analysis import Analysis, best_fit
+from fitsheet.analysis import Analysis, best_fit, open_analysis
 from fitsheet.data.inputs import Derived
 from fitsheet.data.spec import Spec
 from fitsheet.errors import UserError
@@ -24,6 +24,7 @@ __all__ = [
     "best_fit",
     "compare",
     "load_model",
+    "open_analysis",
     "read_table",
     "train",
 ]

@@ -4,7 +4,7 @@ import streamlit as st
 
 from fitsheet.ui import controls
 from fitsheet.ui.page import page
-from fitsheet.ui.panels import features, guidance, receipt, source, table_views
+from fitsheet.ui.panels import features, guidance, receipt, saving, source, table_views
 
 with page("data") as analysis:
     st.title("Your data", anchor=False)
@@ -12,6 +12,7 @@ with page("data") as analysis:
     with st.container():
         receipt.summary(analysis)
         guidance.next_step(analysis)
+        saving.carried_over(analysis)
     controls.tabs(
         "data-tabs",
         {

@@ -2,5 +2,6 @@
 
 from fitsheet.analysis.analysis import Analysis, best_fit
 from fitsheet.analysis.memory import remembered
+from fitsheet.analysis.opening import open_analysis
 
-__all__ = ["Analysis", "best_fit", "remembered"]
+__all__ = ["Analysis", "best_fit", "open_analysis", "remembered"]

@@ -1,7 +1,7 @@
 """`Analysis` and `best_fit`. Each answer is a remembered function in a file beside this one."""
 
 from collections.abc import Callable, Hashable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from copy import copy
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -9,10 +9,12 @@ import pandas as pd
 
 from fitsheet.advise.inputs import Advice, why_unused
 from fitsheet.analysis import preparation
+from fitsheet.analysis.earlier import Earlier, against_earlier
 from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.lapses import applying
 from fitsheet.analysis.memory import Memory, noting
 from fitsheet.analysis.recommendation import recommendation
+from fitsheet.analysis.saved import Saved, Work
 from fitsheet.analysis.upload import Upload
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.inputs import Input, table_values
@@ -38,9 +40,15 @@ def unwatched(doing: str) -> AbstractContextManager[Progress]:
 
 class Analysis:
     def __init__(
-        self, table: Table, plan: Plan, upload: Upload | None = None, working: Watcher = unwatched
+        self,
+        table: Table,
+        plan: Plan,
+        upload: Upload | None = None,
+        working: Watcher = unwatched,
+        earlier: Earlier | None = None,
     ) -> None:
         self.table, self.upload, self.working = table, upload, working
+        self.earlier = earlier  # the model for the sheet that this one took over from
         self._memory = Memory()
         self._follow(plan)
 
@@ -75,6 +83,9 @@ class Analysis:
         return self._memory.recall(
             place, self._plan, (work, *given), lambda: work(*arguments), keep
         )
+
+    def has_worked_out(self, answer: Callable[..., object]) -> bool:
+        return self._memory.holds((answer.__module__, answer.__qualname__))
 
     # What every answer starts from.
 
@@ -131,7 +142,8 @@ class Analysis:
             else []
         )
         unused = why_unused(self.advice, self.inputs) if self.plan.inputs is None else []
-        return (*lapsed, *recommendation(self).run.notes, *unused)
+        compared = [Note(said)] if (said := against_earlier(self)) else []
+        return (*lapsed, *compared, *recommendation(self).run.notes, *unused)
 
     @property
     def model(self) -> Model:
@@ -141,7 +153,16 @@ class Analysis:
         """The same decisions on new rows. What was automatic is worked out again."""
         table = as_table(table)
         table_values(table, self.target)
-        return _worked_out(Analysis(table, self.decided.for_new_rows().but(target=self.target)))
+        plan = self.decided.for_new_rows().but(target=self.target, reading={})
+        return _worked_out(Analysis(table, plan, earlier=Earlier.of(self)))
+
+    def to_bytes(self, rows: bool = True) -> bytes:
+        """The decisions, the model and, with `rows`, the sheet: one file for `open_analysis`."""
+        upload, model = self.upload or Upload.of(self.table), None
+        with suppress(UserError):  # decisions that give no model yet are still worth saving
+            model = self.model.to_json()
+        plan = self.decided if rows else self.decided.but(accepted=())  # warnings quote cells
+        return Saved(Work.on(upload, self.table, plan), model, upload if rows else None).to_bytes()
 
 
 def best_fit(

@@ -61,6 +61,9 @@ class Memory:
     def __init__(self) -> None:
         self._shelves: dict[Hashable, list[_Entry]] = {}
 
+    def holds(self, shelf: Hashable) -> bool:
+        return bool(self._shelves.get(shelf))
+
     def recall(
         self,
         shelf: Hashable,

@@ -1,9 +1,10 @@
 """Widgets that show a value kept elsewhere and report changes, so that a value has one home."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import count
 from typing import Any, TypeVar, TypeVarTuple
+from uuid import uuid4
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -13,11 +14,15 @@ from fitsheet.ui.session import session
 
 Value = TypeVar("Value")
 Given = TypeVarTuple("Given")
-_serial = count()
 
 
 def setter(field: str) -> Callable[[Any], None]:
     return lambda value: session().choose(**{field: value})
+
+
+def _new_key(name: str) -> str:
+    """Unlike any of an earlier session's, whose values a reconnected browser still sends."""
+    return f"{name}--{uuid4().hex[:8]}"
 
 
 def bound(
@@ -31,7 +36,7 @@ def bound(
     """
     widgets = session().widgets
     if name not in widgets or widgets[name][1] != value:
-        widgets[name] = f"{name}--{next(_serial)}", value
+        widgets[name] = _new_key(name), value
     key = widgets[name][0]
 
     def is_news() -> bool:
@@ -53,6 +58,42 @@ def bound(
         callback()
         st.rerun()
     return {"key": key, "on_change": callback}
+
+
+def grid(
+    name: str,
+    frame: pd.DataFrame,
+    editable: Sequence[str],
+    edited: Callable[[int, str, Any], object],
+    **more: Any,
+) -> None:
+    """An editor reports all its edits each time, against the cells that it began with. It keeps
+    those cells, and so its place and any quick clicks, for as long as its edits give `frame`."""
+    widgets = session().widgets
+    cells = {(row, column): cell for column in editable for row, cell in enumerate(frame[column])}
+    key, (first, known) = widgets.get(name, ("", (cells, cells)))
+    if key not in st.session_state or known != cells:
+        key, first, known = _new_key(name), cells, dict(cells)
+        widgets[name] = key, (first, known)
+
+    def news() -> dict[tuple[int, str], Any]:
+        if widgets[name][0] != key or key not in st.session_state:
+            return {}
+        edits = st.session_state[key]["edited_rows"]
+        now = first | {(int(r), c): cell for r, row in edits.items() for c, cell in row.items()}
+        return {place: now[place] for place in known if now[place] != known[place]}
+
+    def report() -> None:
+        for place, cell in news().items():
+            known[place] = cell
+            edited(*place, cell)
+
+    if news():  # as in `bound`
+        guarded(report)()
+        st.rerun()
+    begun = frame.assign(**{c: [first[row, c] for row in range(len(frame))] for c in editable})
+    locked = [str(column) for column in frame if column not in editable]
+    st.data_editor(begun, key=key, on_change=guarded(report), disabled=locked, **more)
 
 
 def _by_label(options: Mapping[Value, str], value: Value) -> dict[str, Value]:

@@ -10,6 +10,7 @@ from typing import Any
 from uuid import uuid4
 
 import streamlit as st
+from streamlit import config
 from streamlit.delta_generator import DeltaGenerator
 
 from fitsheet.errors import UserError
@@ -32,9 +33,28 @@ def in_words(trouble: Exception) -> str:
     """A fault's message may quote the user's data, so the log gets only its kind and place."""
     if isinstance(trouble, UserError):
         return str(trouble)
-    where = "".join(traceback.format_tb(trouble.__traceback__))
-    logging.getLogger("fitsheet").error("%s\n%s", type(trouble).__name__, where)
+    logging.getLogger("fitsheet").error("%s", _kind_and_place(trouble))
     return FAULT
+
+
+def _kind_and_place(fault: BaseException) -> str:
+    return f"{type(fault).__name__}\n{''.join(traceback.format_tb(fault.__traceback__))}"
+
+
+def hush_streamlit() -> None:
+    """The same for a fault that Streamlit catches itself, as in a download or a widget's value."""
+    config.set_option("client.showErrorDetails", "none")
+    config.set_option("logger.enableRich", False)
+    make = logging.getLogRecordFactory()
+
+    def hushed(*arguments: Any, **keywords: Any) -> logging.LogRecord:
+        record = make(*arguments, **keywords)
+        fault = record.exc_info[1] if record.exc_info else None
+        if fault and (record.name or "").startswith("streamlit"):
+            record.msg, record.args, record.exc_info = _kind_and_place(fault), None, None
+        return record
+
+    logging.setLogRecordFactory(hushed)
 
 
 def guarded(action: Callable[..., object], *arguments: Any, beside: str = "") -> Callable[[], None]:

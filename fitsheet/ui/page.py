@@ -7,6 +7,8 @@ import streamlit as st
 
 from fitsheet.analysis import Analysis
 from fitsheet.ui import controls, guard, text
+from fitsheet.ui.keeper import keep
+from fitsheet.ui.panels import saving
 from fitsheet.ui.session import begin
 from fitsheet.ui.shell import ensure_shell
 from fitsheet.ui.sidebar import sidebar
@@ -17,17 +19,26 @@ from fitsheet.words import listed
 def page(name: str) -> Iterator[Analysis]:
     ensure_shell()
     visitor = begin(name)
-    if (link := visitor.link()) != st.query_params.to_dict():
+    if (link := visitor.address()) != st.query_params.to_dict():
         st.query_params.from_dict(link)
     analysis = visitor.analysis
     analysis.working = guard.working
+    keep()
     guard.show_trouble()
+    if visitor.waiting:
+        text.sentence("Reopening your table…")
+        st.stop()
+    if visitor.asking is not None and not (name == "predict" and analysis.plan.model_file):
+        with guard.section():
+            saving.ask_for_sheet(visitor)
+        st.stop()
     place = st.empty()
     if analysis.lapsed:
         with place.container(horizontal=True, vertical_alignment="center"):
             text.sentence(f"With the table as it is now, set aside: {listed(analysis.lapsed)}.")
             controls.button("Forget that", visitor.follow, analysis.plan)
-    with st.sidebar, guard.section():
-        sidebar(analysis)
+    if visitor.asking is None:
+        with st.sidebar, guard.section():
+            sidebar(analysis)
     with guard.section():
         yield analysis

@@ -5,7 +5,11 @@ from pathlib import Path
 
 import numpy  # noqa: F401  (loads the library whose threads are limited below)
 import streamlit as st
+from streamlit import config
 from threadpoolctl import threadpool_limits
+
+from fitsheet.limits import limits
+from fitsheet.ui.guard import hush_streamlit
 
 PAGES = ("data", "linear", "polynomial", "logistic", "overfitting", "predict")
 _HERE = Path(__file__).parent
@@ -20,6 +24,11 @@ _ICON = (
 )
 # Visitors already have a thread each. BLAS's own threads would spin against them on busy cores.
 threadpool_limits(1, "blas")
+hush_streamlit()
+# The uploader's own limit is only a request to the browser. The server reads this for each upload.
+config.set_option(
+    "server.maxUploadSize", min(config.get_option("server.maxUploadSize"), limits().file_megabytes)
+)
 _navigating = ContextVar("navigating", default=False)
 
 

@@ -13,6 +13,7 @@ from fitsheet.errors import UserError
 from fitsheet.present.sentences.races import SCALING_NAMES, SCALING_USES
 from fitsheet.ui import controls, text
 from fitsheet.ui.controls import bound, select, setter
+from fitsheet.ui.panels import saving
 from fitsheet.ui.session import session
 from fitsheet.ui.shell import script
 from fitsheet.words import count, percent
@@ -34,6 +35,10 @@ def sidebar(analysis: Analysis) -> None:
         if visitor.page != "data":
             label = "Use your own file" if visitor.example else "Change file"
             st.page_link(script("data"), label=label, icon=":material/upload_file:")
+        with st.container(horizontal=True):
+            saving.save_menu(analysis)
+            if visitor.own_work() or visitor.touched:
+                saving.afresh_menu()
     if visitor.page == "predict" and plan.model_file is not None:
         return  # a model file has no use for the table's settings
     target_picker(analysis, "Predict", "target")

@@ -57,7 +57,7 @@ def test_from_a_cold_deep_link_through_an_upload_to_predictions(browser, tmp_pat
         upload(page, "new.csv", csv(new.drop(columns="sales")))
         predicted = pd.read_excel(download(page, "Download for Excel"), engine="openpyxl")
         assert np.abs(predicted["predicted sales"] - new["sales"]).mean() < 4  # the noise is 3
-        assert urlparse(page.url).query == ""
+        assert urlparse(page.url).query == "table=own"
         assert hosts - {None} == {"127.0.0.1"}
         page.close()
     assert "sales" not in (tmp_path / "log").read_text()

@@ -39,7 +39,7 @@ def test_an_upload_and_its_choices_carry_over_to_every_page():
         assert "sales" in visitor.go(page).text
         assert visitor.widget("inputs").value == ["spend", "region"]
         assert visitor.widget("scaling").value == "Min–max"
-        assert not visitor.app.query_params
+        assert visitor.app.query_params == {"table": "own"}
 
 
 @pytest.mark.parametrize(

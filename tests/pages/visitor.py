@@ -114,7 +114,10 @@ class Visitor:
                 else array
             )
 
-        sent = (json.loads(e.proto.json)["figure"] for e in self.app.get("bidi_component"))
+        charts = (e.proto for e in self.app.get("bidi_component"))
+        sent = (
+            json.loads(c.json)["figure"] for c in charts if c.component_name == "fitsheet_charts"
+        )
         return [json.loads(figure, object_hook=unpack) for figure in sent]
 
 

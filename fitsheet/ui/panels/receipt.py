@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from fitsheet.analysis import Analysis
-from fitsheet.examples import EXAMPLES
+from fitsheet.analysis.examples import example_credit
 from fitsheet.notes import Answer
 from fitsheet.tables import ENCODINGS, SEPARATORS, Table
 from fitsheet.ui import controls, text
@@ -49,7 +49,7 @@ def summary(analysis: Analysis) -> None:
     table, visitor = analysis.table, session()
     size = f"{count(len(table.frame), 'row')} and {count(len(table.columns), 'column')}"
     if visitor.example:
-        text.note(f"{size}. {EXAMPLES[visitor.example].credit}")
+        text.note(f"{size}. {example_credit(visitor.example)}")
         return
     guesses = (
         f"{count(len(table.notes), 'note')} on how, under “How it was read”"
@@ -63,7 +63,7 @@ def summary(analysis: Analysis) -> None:
 def receipt(analysis: Analysis) -> None:
     visitor, reading = session(), analysis.table.reading
     text.bullets(analysis.table.notes or ["Every row and column was read as it stands."])
-    if analysis.upload is None or reading is None:
+    if visitor.example or reading is None:
         return
     options: Options = analysis.plan.reading
 

@@ -8,16 +8,16 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
 from fitsheet.analysis import Analysis
+from fitsheet.analysis.examples import example_titles
 from fitsheet.analysis.upload import Upload
-from fitsheet.examples import EXAMPLES
 from fitsheet.limits import limits
 from fitsheet.ui import controls, guard, text
 from fitsheet.ui.session import session
 
 PRIVACY = (
     "Your file goes only to the computer that runs Fitsheet (your own, if you started it yourself), "
-    "and no copy is kept. If you refresh or close this tab you start afresh, and the file is dropped "
-    "within two minutes."
+    "which stores no copy and drops it within two minutes of your leaving. This tab keeps it through "
+    "a refresh, until you close the tab or start afresh."
 )
 
 
@@ -47,17 +47,20 @@ def choose_table(analysis: Analysis) -> None:
     upload, other = st.columns([3, 2])
     with upload:
         uploader(
-            "Upload a spreadsheet (Excel, CSV, TSV, TXT or ODS)", "upload", visitor.open_upload
+            "Upload a spreadsheet (Excel, CSV, TSV, TXT or ODS) or a saved analysis",
+            "upload",
+            visitor.open_upload,
         )
     with other:
-        titles: dict[str | None, str] = {key: example.title for key, example in EXAMPLES.items()}
-        titles |= {} if visitor.example else {None: "Choose one to replace your file"}
+        titles: dict[str | None, str] = dict(example_titles().items())
+        if own := visitor.own_work():
+            titles[None] = f"Your own: {own.work.name}"
         controls.select(
             "Or try an example",
             "example",
             titles,
             visitor.example,
-            lambda key: visitor.open_example(key, picked=True) if key else None,
+            lambda key: visitor.open_example(key, picked=True) if key else visitor.resume(),
         )
     with upload:
         text.note(PRIVACY)

@@ -120,31 +120,22 @@ def columns(analysis: Analysis) -> None:
     frame.insert(0, "Column", names)
     frame.insert(0, "Use", [name in inputs for name in names])
     frame["Link"] = [_link(advice.get(name)) for name in names]
-    key = f"columns-{st.session_state.setdefault('columns-turn', 0)}"
 
-    def edited() -> None:
-        st.session_state["columns-turn"] += 1  # a fresh editor shows the plan, and not its edits
-        for row, change in st.session_state[key]["edited_rows"].items():
-            name = names[int(row)]
-            if "Use" in change and name != analysis.target:
-                others = (i for i in visitor.analysis.inputs if i != name)
-                visitor.choose_inputs((*others, *[name] * change["Use"]))
-            if change.get("Kind"):
-                visitor.read_again(
-                    answered(analysis.plan.reading, Answer("", "kinds", change["Kind"], name))
-                )
+    def edited(row: int, column: str, value: Any) -> None:
+        name, now = names[row], visitor.analysis
+        if column == "Use" and name != now.target:
+            visitor.choose_inputs((*(i for i in now.inputs if i != name), *[name] * value))
+        elif column == "Kind" and value:
+            visitor.read_again(answered(now.plan.reading, Answer("", "kinds", value, name)))
 
+    editable = ["Use"] if visitor.example or table.reading is None else ["Use", "Kind"]
     config = st.column_config
-    st.data_editor(
+    controls.grid(
+        "columns",
         frame,
-        key=key,
-        on_change=guard.guarded(edited),
+        editable,
+        edited,
         hide_index=True,
-        disabled=[
-            str(name)
-            for name in frame
-            if name != "Use" and (name != "Kind" or analysis.upload is None)
-        ],
         placeholder="",
         column_config={
             "Kind": config.SelectboxColumn(options=["number", "category", "date"], required=True),

@@ -71,7 +71,7 @@ def grid(
     those cells, and so its place and any quick clicks, for as long as its edits give `frame`."""
     widgets = session().widgets
     cells = {(row, column): cell for column in editable for row, cell in enumerate(frame[column])}
-    key, (first, known) = widgets.get(name, ("", (cells, cells)))
+    key, (first, known) = widgets.get(name, (name, (cells, cells)))
     if key not in st.session_state or known != cells:
         key, first, known = _new_key(name), cells, dict(cells)
         widgets[name] = key, (first, known)

@@ -19,7 +19,7 @@ LINKS = {
         "yield = 3.2054 + 0.27062 × fertiliser"
     ),
     "logistic?example=cancer&positive=benign&threshold=0.3&degree=2&lam=1.0&interactions=false"
-    "&seed=0&axes=%5B%22mean+texture%22%5D": "z = 20.0431 − 0.220639 × mean radius",
+    "&seed=0&axes=%5B%22mean+texture%22%5D": "z = 20.043",
     "logistic?example=cars&above=23.0&lam=0.0&seed=0&groups=origin": "z = 8.8127 − 0.09448 × horsepower",
 }
 

@@ -1,6 +1,7 @@
 """How scores become predictions, and what a wrong prediction costs.
 
-For every family the slope of the loss in the score is prediction − truth.
+For the textbook's families the slope of the loss in the score is prediction − truth. Those in
+`links.py` bring their own.
 """
 
 from collections.abc import Callable
@@ -17,8 +18,23 @@ class Family:
     loss: Callable[[Floats, Targets], Floats]  # scores, y -> (m,)
     curvature: float  # the most that the loss can bend, per unit of score
     outputs: int = 1
+    # scores, y -> the loss's slope and its expected bend, each (m, k); None for the textbook's
+    own_derivatives: Callable[[Floats, Targets], tuple[Floats, Floats]] | None = None
+    noisy: bool = False  # the errors' size is learned, where for classes the chance fixes it
+
+    def derivatives(self, scores: Floats, y: Targets) -> tuple[Floats, Floats]:
+        """The slope and the expected bend of the loss in each score, one score at a time."""
+        if self.own_derivatives:
+            return self.own_derivatives(scores, y)
+        error = self.error(scores, y)
+        if self.noisy:
+            return error, np.ones_like(error)
+        size = np.abs(error)  # p or 1 − p
+        return error, size * (1 - size)
 
     def error(self, scores: Floats, y: Targets) -> Floats:
+        if self.own_derivatives:
+            return self.own_derivatives(scores, y)[0]
         if self.outputs == 1:
             return self.predict(scores) - y[:, None]
         error = self.predict(scores)
@@ -64,7 +80,7 @@ def _softmax_loss(scores: Floats, y: Targets) -> Floats:
     return loss
 
 
-SQUARED = Family(lambda scores: scores, _half_squared_error, curvature=1)
+SQUARED = Family(lambda scores: scores, _half_squared_error, curvature=1, noisy=True)
 LOGISTIC = Family(sigmoid, _log_loss, curvature=1 / 4)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from mlcore.clusters import Clusters
 from mlcore.families import Family
-from mlcore.types import Floats, Mask, Targets
+from mlcore.types import Floats, Targets
 
 LEAST_BEND = 1e-3  # of a chance's loss, so that a row called with certainty still holds a step back
 SMALL_MATRIX = 40
@@ -108,12 +108,3 @@ class Parabola:
             room = spread_out(np.maximum(1 - leverage, LEAST_ROOM))
             shifts[:, output] = np.einsum("ij,ij->i", turned, pull) / room
         return shifts
-
-
-def without(theta: Floats, roots: Floats, columns: Mask) -> Floats:
-    """The best weights once those of some columns are held at 0, and the rest make up."""
-    found = theta.copy()
-    for output, root in enumerate(roots):
-        part = root[:, columns]
-        found[:, output] -= root.T @ (part @ np.linalg.solve(part.T @ part, theta[columns, output]))
-    return found

@@ -43,7 +43,8 @@ class Predictor:
             X = self.design.apply(values, rows[part])
             scores[part] = X @ self.theta
             if self.ranges and self.covariance:
-                half[part] = self.ranges.half_width(scores[part, 0], self.covariance.leverage(X))
+                leverage = self.covariance.leverage(X) if self.ranges.levered else 0.0
+                half[part] = self.ranges.half_width(scores[part, 0], leverage)
         return scores, half
 
     def _parts(self, rows: Ints) -> list[slice]:

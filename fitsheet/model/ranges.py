@@ -11,6 +11,8 @@ from mlcore.inference import spare_rows, variance_factors
 from mlcore.types import Floats
 
 SAMPLE_ROWS = 4_000
+COUNTED_FROM_ROWS = 100
+CHOICE_ALLOWANCE = 1.04  # rows left out of a fit still had a say in which terms it has
 ROWS_PER_STRETCH = 10
 MOST_STRETCHES = 8
 # The p-values below which errors are taken to grow with the prediction, or to vary in another way.
@@ -20,13 +22,14 @@ GROWTH_EVIDENCE, OTHER_EVIDENCE = 0.03, 0.003
 
 @dataclass(frozen=True, eq=False)
 class Ranges:
-    """All on the scale that the model was fitted on."""
+    """Knots are scores, and spreads are on the scale of the outcome's `misses`."""
 
     multiplier: float
     knots: Floats  # predictions, and...
     spreads: Floats  # ...the errors' standard deviation at each; a single one if it is constant
+    levered: bool = True  # whether a range widens with its row's leverage
 
-    def half_width(self, scores: Floats, leverage: Floats) -> Floats:
+    def half_width(self, scores: Floats, leverage: Floats | float) -> Floats:
         """Half the width of the 95% range for a new row."""
         half: Floats = self.multiplier * spread_at(scores, self.knots, self.spreads)
         return half * np.sqrt(1 + leverage)
@@ -72,6 +75,24 @@ def learn_ranges(
         if abs(covered - 0.95) > 3 * math.sqrt(0.95 * 0.05 / len(sizes)):
             multiplier = float(np.quantile(relative, 0.95, method="weibull"))
     return Covariance(root, noise, freedom), Ranges(multiplier, knots, spreads)
+
+
+def ranges_from_misses(
+    sizes: Floats, scores: Floats, knots: Floats, expected: Floats, freedom: float, levered: bool
+) -> Ranges:
+    """From the misses of rows left out. `expected` is their likely spread, up to a factor."""
+    relative = sizes / spread_at(scores, knots, expected)
+    if varying := _varying_spread(scores, relative):
+        joint = np.union1d(varying[0], knots) if len(knots) > 1 else varying[0]
+        spreads = np.interp(joint, *varying) * spread_at(joint, knots, expected)
+        knots, freedom = joint, min(freedom, 1.5 * len(sizes) / len(varying[0]))
+    else:
+        spreads = expected * math.sqrt(relative @ relative / len(relative))
+    multiplier = float(stdtrit(freedom, 0.975))
+    if len(sizes) >= COUNTED_FROM_ROWS and spreads.all():
+        relative = sizes / spread_at(scores, knots, spreads)
+        multiplier = float(np.quantile(relative, 0.95, method="weibull"))
+    return Ranges(multiplier * (1 if levered else CHOICE_ALLOWANCE), knots, spreads, levered)
 
 
 def _varying_spread(scores: Floats, sizes: Floats) -> tuple[Floats, Floats] | None:

@@ -134,7 +134,7 @@ def _outcome(record: schema.OutcomeRecord) -> Outcome:
     require(all(isinstance(v, str) or math.isfinite(v) for v in target.class_values))
     kind = {kind.kind: kind for kind in OUTCOMES}[record.kind]
     require(kind.suits(target))
-    return kind(target)
+    return kind(target, **record.parameters)
 
 
 def _is_possible(value: float, column: Column | None) -> bool:
@@ -180,7 +180,8 @@ def _uncertainty(
         require(0 < root.shape[1] <= theta.size)
         covariance = Covariance(root, found.noise, found.freedom or math.inf)
     if own := record.ranges:
-        ranges = Ranges(own.multiplier, np.array(own.knots), array(own.spreads, len(own.knots)))
+        spreads = array(own.spreads, len(own.knots))
+        ranges = Ranges(own.multiplier, np.array(own.knots), spreads, own.levered)
         require((np.diff(ranges.knots) > 0).all())
     if record.std_errors is not None:
         errors = array(record.std_errors, *against_first_class(theta).shape)

@@ -61,6 +61,7 @@ class OutcomeRecord(Stored):
     above: Real | None
     positive: Text | None
     threshold: Annotated[float, Field(ge=0, le=1)]
+    parameters: dict[Text, Real] = Field(default_factory=dict)
 
     @classmethod
     def of(cls, outcome: Outcome, threshold: float) -> Self:
@@ -73,6 +74,7 @@ class OutcomeRecord(Stored):
             above=target.above,
             positive=target.positive,
             threshold=threshold,
+            parameters=outcome.parameters,
         )
 
 
@@ -175,6 +177,7 @@ class RangesRecord(Stored):
     multiplier: Size
     knots: Annotated[Many[Real], Field(min_length=1, max_length=100)]
     spreads: Many[Size]
+    levered: bool = True
 
 
 class Uncertainty(Stored):
@@ -193,7 +196,10 @@ class Uncertainty(Stored):
             )
         if own := fitted.ranges:
             ranges = RangesRecord(
-                multiplier=own.multiplier, knots=own.knots.tolist(), spreads=own.spreads.tolist()
+                multiplier=own.multiplier,
+                knots=own.knots.tolist(),
+                spreads=own.spreads.tolist(),
+                levered=own.levered,
             )
         listed = (
             None

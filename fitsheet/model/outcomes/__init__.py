@@ -1,7 +1,7 @@
 """The kinds of outcome. The first that suits a target is its plain one."""
 
 from fitsheet.data.target import Target
-from fitsheet.model.outcomes import classes, log_number, number, two_classes
+from fitsheet.model.outcomes import amount, bounded, classes, log_number, number, share, two_classes
 from fitsheet.model.outcomes.outcome import Outcome
 
 OUTCOMES: tuple[type[Outcome], ...] = (
@@ -9,6 +9,10 @@ OUTCOMES: tuple[type[Outcome], ...] = (
     two_classes.TwoClasses,
     classes.Classes,
     log_number.LogNumber,
+    bounded.Bounded,
+    amount.Multiplied,
+    amount.Softened,
+    share.Share,
 )
 
 

@@ -48,8 +48,17 @@ class Number(Outcome):
         return metrics.mae(y, predicted), metrics.r2(y, predicted)
 
     def predictions(self, scores: Floats, half: Floats, threshold: float) -> dict[str, Any]:
-        offsets: dict[str, Floats | float] = {"prediction": 0, "low": -half, "high": half}
-        return {name: self.to_units(scores[:, 0] + by) for name, by in offsets.items()}
+        low, high = self.moved(scores[:, 0], -half), self.moved(scores[:, 0], half)
+        return {"prediction": self.to_units(scores[:, 0]), "low": low, "high": high}
+
+    def misses(self, scores: Floats, y: Targets) -> Floats:
+        """On the scale on which a range lies evenly around its prediction."""
+        found: Floats = self.to_scale(y) - scores
+        return found
+
+    def moved(self, scores: Floats, by: Floats) -> Floats:
+        """The value that these scores would miss by so much."""
+        return self.to_units(scores + by)
 
     @property
     def headings(self) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 import numpy as np
@@ -30,6 +30,11 @@ class Outcome(ABC):
     @classmethod
     @abstractmethod
     def suits(cls, target: Target) -> bool: ...
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """What it holds beside the target."""
+        return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
 
     @property
     @abstractmethod

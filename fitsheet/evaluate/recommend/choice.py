@@ -1,0 +1,91 @@
+"""The whole recipe, from training rows to a fitted model."""
+
+from dataclasses import dataclass, replace
+
+from fitsheet.data.dataset import Dataset
+from fitsheet.errors import UserError
+from fitsheet.evaluate.recommend.bases import Basis
+from fitsheet.evaluate.recommend.draft import NO_PENALTY, Block, Draft, Sample, within
+from fitsheet.evaluate.recommend.finish import finished
+from fitsheet.evaluate.recommend.sampling import learn_sample
+from fitsheet.evaluate.recommend.scales import Scale, plain_scale
+from fitsheet.evaluate.recommend.search import search
+from fitsheet.evaluate.recommend.trendlines import Shape, best_shape, fit_trendline, obstacle
+from fitsheet.model.known_inputs import Span
+from fitsheet.model.predictor import Predictor
+from fitsheet.progress import Progress, no_progress
+from mlcore.types import Ints
+
+SPARE_SHARE = 0.05  # of its penalty's variance, at which a dropped curve returns
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    shape: Shape
+    predictor: Predictor
+    freedom: float  # how many weights the fit is worth, for each output
+    scale: Scale
+    blocks: tuple[Block, ...]
+    spare: tuple[Block, ...]  # curves that were tried and not needed
+    noise: float
+
+    def flexed(self, dataset: Dataset, rows: Ints, flexibility: float) -> Predictor:
+        """The same terms on these rows, with every penalty divided by `flexibility`.
+
+        Above 1, the curves that were not needed come back as well.
+        """
+        sample = learn_sample(dataset, rows, self.predictor.design.known)
+        blocks = [
+            replace(block, variance=min(block.variance * flexibility, NO_PENALTY))
+            if block.kind != "free" or flexibility >= 1
+            else replace(block, variance=flexibility / (1 - flexibility))
+            for block in self.blocks
+        ]
+        if flexibility > 1:
+            least, more = self.noise / len(rows), SPARE_SHARE * (flexibility - 1)
+            blocks += [replace(b, variance=max(b.variance, least) * more) for b in self.spare]
+        draft = sample.held(self.scale, within(sample.most_columns, blocks), self.noise)
+        return finished(dataset, rows, draft, with_ranges=False)
+
+
+def choose(
+    dataset: Dataset,
+    rows: Ints,
+    shape: Shape | None = None,
+    progress: Progress = no_progress,
+    with_ranges: bool = False,
+) -> Choice:
+    """Everything is learned from `rows`. `shape` insists on one, where there is one numeric input."""
+    sample = learn_sample(dataset, rows)
+    plain = plain_scale(dataset.target, dataset.y[rows])
+    bases = [basis for known in sample.known if (basis := Basis.learn(known, sample.rows))]
+    found = search(sample, plain, bases, progress)
+    progress(0.9)
+    if len(bases) == 1 and isinstance(bases[0].known, Span) and not dataset.target.classes:
+        if shape is None:
+            shape, draft = best_shape(found.flexible, plain, bases[0])
+        else:
+            draft = _insisted(shape, sample, plain, bases[0].known) or found.flexible
+    else:
+        draft = found.best
+        shape = "straight" if draft is found.straight else "flexible"
+    draft = draft.pruned()
+    predictor = finished(dataset, rows, draft, with_ranges, shape != "flexible")
+    used = {block.term for block in draft.blocks}
+    return Choice(
+        shape,
+        predictor,
+        1 + float(draft.fit.freedom.sum()) / dataset.target.outputs,
+        draft.scale,
+        draft.blocks,
+        tuple(block for block in found.spare if block.term not in used),
+        draft.fit.noise,
+    )
+
+
+def _insisted(shape: Shape, sample: Sample, plain: Scale, span: Span) -> Draft | None:
+    if shape == "flexible":
+        return None
+    if reason := obstacle(shape, sample.rows.number(span), sample.y):
+        raise UserError(f"The {shape} trendline {reason}. Choose another shape.")
+    return fit_trendline(sample, plain, span, shape)

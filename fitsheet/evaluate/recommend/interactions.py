@@ -1,0 +1,145 @@
+"""Inputs whose effects depend on one another: products of curves, surfaces, and sharp corners."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from fitsheet.evaluate.recommend.bases import Basis
+from fitsheet.evaluate.recommend.draft import Block, Draft
+from fitsheet.model.terms.lookups import Lookup, Lookups
+from mlcore.corners import Conditions, find_corners
+from mlcore.screening import pair_strengths
+from mlcore.types import Floats
+
+LEADING, MULTIPLIED = 12, 8  # inputs that are searched in depth, and whose curves are multiplied
+ROUNDS = 2
+PAIRS, CORNERS = 8, 10  # at most, in a round
+PAIR_BAR = 4.0  # in standard deviations
+PAIR_COLUMNS, FINER_PAIR_COLUMNS, FINER_FROM_ROWS = 4, 6, 700
+SURFACE_COLUMNS, SURFACE_FROM_ROWS = 15, 2_000
+FULL = 0.7  # a pair that uses this share of its columns could use more
+
+
+def with_interactions(draft: Draft, bases: Sequence[Basis]) -> Draft:
+    if len(bases) < 2:
+        return draft
+    curves = _curves(draft, bases)
+    leading = _leading(draft, bases, curves)
+    draft = draft.tried(_products(draft, [curves[b] for b in leading if b in curves][:MULTIPLIED]))
+    count = FINER_PAIR_COLUMNS if len(draft.sample.y) >= FINER_FROM_ROWS else PAIR_COLUMNS
+    coarse, seen = [basis.coarse(count) for basis in leading], set[tuple[int, int]]()
+    corners = _CornerSearch(draft, leading)
+    for turn in range(ROUNDS):
+        before = draft
+        draft = draft.tried(_pairs(draft, coarse, seen))
+        draft = draft.tried(_surface(draft, leading) if not turn else [])
+        draft = draft.tried(corners.find(draft))
+        if draft is before:
+            break
+    return draft
+
+
+def _columns(draft: Draft, lookup: Lookup) -> Floats:
+    return lookup.at(draft.sample.rows, np.dtype(np.float32)).T
+
+
+def _times(*factors: Lookup, kind: str) -> Lookups:
+    return Lookups(" × ".join(str(f.known.source) for f in factors) + kind, factors)
+
+
+def _curves(draft: Draft, bases: Sequence[Basis]) -> dict[Basis, tuple[float, Lookup]]:
+    """Each input's strength and its fitted curve as one standard column, strongest first."""
+    by_input, tables, strengths = {b.known.source: b for b in bases}, {}, {}
+    for block, weights, strength in zip(draft.blocks, draft.weights, draft.strengths, strict=True):
+        if isinstance(block.term, Lookups) and (basis := by_input.get(block.inputs[0])):
+            tables[basis] = block.term.factors[0].table @ weights + tables.get(basis, 0)
+            strengths[basis] = strength + strengths.get(basis, 0)
+    curves = {}
+    for basis in sorted(tables, key=lambda basis: -strengths[basis]):
+        table = tables[basis]
+        if table.shape[1] > 1:  # the way in which the classes' curves differ most
+            table = table @ np.linalg.eigh((table.T * basis.shares) @ table)[1][:, -1:]
+        curves[basis] = strengths[basis], basis.standard(table)
+    return curves
+
+
+def _leading(
+    draft: Draft, bases: Sequence[Basis], curves: dict[Basis, tuple[float, Lookup]]
+) -> list[Basis]:
+    """The strongest inputs, and those of any pair that stands out though neither does alone."""
+    ranked = [*curves, *(basis for basis in bases if basis not in curves)]
+    if len(ranked) <= LEADING:
+        return ranked
+    ranked = ranked[: draft.sample.most_columns]
+    strengths = pair_strengths(draft.fit, [_columns(draft, b.coarse(1)) for b in ranked])[0]
+    bar = (2 * math.log(len(ranked) ** 2) + 2) / math.sqrt(2)  # the luckiest pair stays below
+    best = [at for at in np.argsort(-strengths, axis=None)[:3] if strengths.flat[at] > bar]
+    found = [ranked[side] for at in best for side in divmod(at, len(ranked))]
+    return list(dict.fromkeys([*ranked[:LEADING], *found]))
+
+
+def _products(draft: Draft, curves: Sequence[tuple[float, Lookup]]) -> list[Block]:
+    """Every two curves, multiplied. Strong inputs are the likelier to act together."""
+    if len(curves) < 2 or not curves[0][0]:
+        return []
+    sized = [
+        Lookup(curve.known, curve.knots, curve.table * (strength / curves[0][0]) ** 0.25)
+        for strength, curve in curves
+    ]
+    variance = 2 * draft.fit.noise / float(draft.fit.parabola.bends.sum())
+    return [Block("product", _times(*two, kind=""), variance) for two in combinations(sized, 2)]
+
+
+def _pairs(draft: Draft, coarse: Sequence[Lookup], seen: set[tuple[int, int]]) -> list[Block]:
+    """The best pairs that are not yet in `seen`, which they then join."""
+    strengths, variances = pair_strengths(draft.fit, [_columns(draft, each) for each in coarse])
+    best = (divmod(int(at), len(coarse)) for at in np.argsort(-strengths, axis=None))
+    new = [pair for pair in best if strengths[pair] > PAIR_BAR and pair not in seen][:PAIRS]
+    seen.update(new)
+    return [
+        Block("pair", _times(coarse[i], coarse[j], kind=" surface"), float(variances[i, j]))
+        for i, j in new
+    ]
+
+
+def _surface(draft: Draft, leading: Sequence[Basis]) -> list[Block]:
+    """A fine grid for the pair that most needs one, as latitude and longitude do."""
+    if len(draft.sample.y) < SURFACE_FROM_ROWS or draft.scale.family.outputs > 1:
+        return []
+    fine = {b.known.source: b for b in leading if len(b.knots) > SURFACE_COLUMNS + 2}
+    full = [
+        (freedom, block)
+        for block, freedom in zip(draft.blocks, draft.fit.freedom, strict=True)
+        if block.kind == "pair"
+        and freedom > FULL * block.term.width
+        and all(item in fine for item in block.inputs)
+    ]
+    if not full:
+        return []
+    block = max(full, key=lambda found: found[0])[1]
+    factors = (fine[item].coarse(SURFACE_COLUMNS) for item in block.inputs)
+    return [Block("pair", _times(*factors, kind=" fine surface"), block.variance)]
+
+
+class _CornerSearch:
+    def __init__(self, draft: Draft, leading: Sequence[Basis]) -> None:
+        self.sides = [(b, column) for b in leading for column in range(b.conditions.table.shape[1])]
+        owner = np.array([leading.index(basis) for basis, _ in self.sides])
+        met = np.concatenate([_columns(draft, basis.conditions).T for basis in leading]).T
+        self.conditions, self.found = Conditions(met, owner), 0
+
+    def find(self, draft: Draft) -> list[Block]:
+        blocks = []
+        for corner, variance in find_corners(draft.fit, self.conditions, CORNERS):
+            self.found += 1
+            term = _times(*map(self._factor, corner), kind=f" corner {self.found}")
+            blocks.append(Block("corner", term, variance))
+        return blocks
+
+    def _factor(self, condition: int) -> Lookup:
+        opposite, place = divmod(condition, len(self.sides))
+        basis, column = self.sides[place]
+        table = basis.conditions.table[:, [column]]
+        return basis.lookup(1 - table if opposite else table)

@@ -1,0 +1,103 @@
+"""From straight lines to curves to interactions, keeping each step only if it does better."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fitsheet.evaluate.recommend.bases import Basis
+from fitsheet.evaluate.recommend.draft import Block, Draft, Kind, Sample, width, within
+from fitsheet.evaluate.recommend.interactions import with_interactions
+from fitsheet.evaluate.recommend.scales import Scale, curved_scales
+from fitsheet.model.known_inputs import Span
+from fitsheet.model.terms.lookups import Lookup, Lookups
+from fitsheet.model.terms.polynomial import Polynomial
+from fitsheet.progress import Progress
+from mlcore.screening import block_strength
+
+BEND_COLUMNS = 200  # with more, only the bends that the errors call for most are tried
+ADDITIVE_SHARE = 0.7  # of the columns; the rest are left for interactions
+PLAIN_FAVOUR = 0.005  # inputs add up, unless another scale misses by this much less
+CURVES_MUST_SAVE = 4  # rows' worth of loss, for a model with no equation to read
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    straight: Draft
+    flexible: Draft
+    spare: tuple[Block, ...]  # every input's curve, whether or not it was of use
+
+    @property
+    def best(self) -> Draft:
+        better = self.flexible.beats(self.straight, CURVES_MUST_SAVE)
+        return self.flexible if better else self.straight
+
+
+def search(sample: Sample, plain: Scale, bases: Sequence[Basis], progress: Progress) -> Search:
+    room = int(ADDITIVE_SHARE * sample.most_columns)
+    lines = [_straight(basis) for basis in bases]
+    if width(lines) > room:
+        lines = _called_for(sample.fit(plain, []), lines, room * 3 // 4)
+    straight = sample.fit(plain, lines)
+    progress(0.15)
+    blocks = _curves(straight, bases, room)
+    flexible = sample.fit(plain, blocks)
+    spare, favour = flexible.blocks, PLAIN_FAVOUR
+    for scale in curved_scales(plain, sample.y):
+        rival = sample.fit(scale, blocks)
+        if rival.unseen_loss < flexible.unseen_loss * (1 - favour):
+            flexible, spare, favour = rival, rival.blocks, 0
+    progress(0.5)
+    if flexible.scale is not plain:
+        rival = sample.fit(flexible.scale, lines)
+        straight = rival if rival.beats(straight) else straight
+    flexible = with_interactions(flexible, [b for b in bases if b.known.source != sample.clock])
+    return Search(straight, flexible, spare)
+
+
+def _block(kind: Kind, basis: Basis, lookup: Lookup) -> Block:
+    return Block(kind, Lookups(basis.name, (lookup,)))
+
+
+def _straight(basis: Basis) -> Block:
+    if isinstance(span := basis.known, Span):
+        return Block("line", straight_line(span))
+    return _block("line" if basis.levels.table.shape[1] == 1 else "levels", basis, basis.levels)
+
+
+def straight_line(span: Span) -> Polynomial:
+    return Polynomial((span,), (), True, np.array([span.mean]), np.array([span.sigma]))
+
+
+def _curves(straight: Draft, bases: Sequence[Basis], room: int) -> list[Block]:
+    """A number's line now levels off beyond the rows, and is joined by its logarithm and a bend."""
+    lines = {block.inputs[0]: replace(block, variance=0) for block in straight.blocks}
+    blocks, bends = [], []
+    for basis in bases:
+        if basis.known.source not in lines:
+            continue
+        if not isinstance(basis.known, Span):
+            blocks.append(lines[basis.known.source])
+            continue
+        blocks.append(_block("line", basis, basis.line))
+        if logarithm := basis.logarithm:
+            blocks.append(_block("line", basis, logarithm))
+        if bend := basis.bend:
+            bends.append(_block("bend", basis, bend))
+    blocks = within(room, blocks)
+    if width(bends) > (room := min(room - width(blocks), BEND_COLUMNS)):
+        bends = _called_for(straight, bends, room)
+    return [*blocks, *bends]
+
+
+def _called_for(draft: Draft, blocks: Sequence[Block], room: int) -> list[Block]:
+    """The blocks that the draft's errors call for most, in their own order."""
+    own = {b.inputs: s for b, s in zip(draft.blocks, draft.strengths.tolist(), strict=True)}
+
+    def call(block: Block) -> float:
+        # An input that matters is the likelier to bend.
+        strength = block_strength(draft.fit, draft.sample.columns(block.term))
+        return strength + float(np.log1p(own.get(block.inputs, 0))) / 2
+
+    kept = set(within(room, sorted(blocks, key=call, reverse=True)))
+    return [block for block in blocks if block in kept]

@@ -1,0 +1,182 @@
+"""With one numeric input: a spreadsheet's named trendlines, and the four-parameter S-curve."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, get_args
+
+import numpy as np
+
+from fitsheet.data.values import Numbers
+from fitsheet.evaluate.recommend.bases import Basis
+from fitsheet.evaluate.recommend.draft import NO_PENALTY, Block, Draft, Sample
+from fitsheet.evaluate.recommend.scales import Scale, multiplied_scale
+from fitsheet.evaluate.recommend.search import straight_line
+from fitsheet.model.design import Design
+from fitsheet.model.known_inputs import Span
+from fitsheet.model.outcomes.amount import Multiplied
+from fitsheet.model.terms.logarithm import Logarithm
+from fitsheet.model.terms.polynomial import Polynomial
+from fitsheet.model.terms.s_curve import LEAST_DOSE, SCurve
+from fitsheet.model.terms.term import Term
+from mlcore.families import sigmoid
+from mlcore.types import Floats
+
+Trendline = Literal[
+    "straight", "logarithmic", "exponential", "power", "quadratic", "s-curve", "cubic"
+]
+Shape = Literal[Trendline, "flexible"]
+TRENDLINES: tuple[Trendline, ...] = get_args(Trendline)
+
+PARAMETERS = dict.fromkeys(TRENDLINES, 2) | {"quadratic": 3, "s-curve": 4, "cubic": 4}
+# What a shape must gain in 2·log-likelihood on rows left out: for these rows, and more for more.
+HANDICAPS: dict[Shape, float] = {
+    "straight": 0,
+    "logarithmic": 4,
+    "exponential": 4,
+    "power": 4.5,
+    "quadratic": 6,
+    "s-curve": 7,
+    "cubic": 10,
+    "flexible": 11,
+}
+HANDICAP_ROWS = 500
+STEPS = 30
+# How far a polynomial may stray from the broken line, as shares of the target's range.
+STRAY_BETWEEN, STRAY_BEYOND, BEYOND = 0.2, 0.6, 0.1
+
+
+def obstacle(shape: Trendline, x: Floats, y: Floats) -> str:
+    """Why these rows cannot take this shape, or "" if they can."""
+    if shape in ("logarithmic", "power") and x.min() <= 1e-90:
+        return "needs an input that is always above zero"
+    if shape in ("exponential", "power") and y.min() <= 0:
+        return "needs a target that is always above zero"
+    if len(np.unique(x[:5_000])) < (needed := PARAMETERS[shape] + (shape != "straight")):
+        return f"needs at least {needed} different values of the input"
+    return ""
+
+
+def fit_trendline(sample: Sample, plain: Scale, span: Span, shape: Trendline) -> Draft:
+    def fitted(scale: Scale, term: Term) -> Draft:
+        return sample.fit(scale, [Block("free", term, NO_PENALTY)], STEPS)
+
+    if shape == "s-curve":
+        return fitted(plain, _s_curve(span, sample.rows.number(span), plain.target(sample.y)))
+    if shape in ("quadratic", "cubic"):
+        return fitted(plain, _polynomial(span, PARAMETERS[shape] - 1))
+    term = Logarithm(span) if shape in ("logarithmic", "power") else straight_line(span)
+    if shape in ("straight", "logarithmic"):
+        return fitted(plain, term)
+    # The errors may be even, or a share of the amount. Each weighs the rows in its own way.
+    scales = (multiplied_scale(Multiplied(plain.outcome.target), sample.y, p) for p in (2, 1, 0))
+    first = fitted(next(scales), term)
+    start = first.fit.theta, STEPS, None, sample.clusters
+    return min([first, *(sample.refit(s, first.blocks, *start) for s in scales)], key=_misfit)
+
+
+def best_shape(flexible: Draft, plain: Scale, basis: Basis) -> tuple[Shape, Draft]:
+    """The simplest that is about as good as any."""
+    drafts = dict(_sane_trendlines(flexible, plain, basis))
+    worth = min(flexible.worth, drafts["straight"].worth) if drafts else flexible.worth
+    drafts["flexible"] = flexible
+
+    def handicapped(shape: Shape) -> float:
+        return _misfit(drafts[shape]) * worth + HANDICAPS[shape] * max(worth / HANDICAP_ROWS, 1)
+
+    shape = min(drafts, key=handicapped)
+    return shape, drafts[shape]
+
+
+def _sane_trendlines(flexible: Draft, plain: Scale, basis: Basis) -> Iterator[tuple[Shape, Draft]]:
+    sample, span = flexible.sample, basis.known
+    assert isinstance(span, Span)
+    x = sample.rows.number(span)
+    for shape in TRENDLINES:
+        if obstacle(shape, x, sample.y):
+            continue
+        if shape != "straight" and len(x) < 2 * PARAMETERS[shape] + 1:
+            continue
+        draft = fit_trendline(sample, plain, span, shape)
+        term = draft.blocks[0].term
+        if isinstance(term, SCurve):
+            sane = span.low < (np.exp(term.middle) if term.logarithmic else term.middle) < span.high
+        elif shape == "exponential":  # the next value of a skewed input may lie far beyond the last
+            sane = not basis.skewed or draft.fit.theta[1, 0] < 0
+        elif shape in ("quadratic", "cubic"):
+            sane = not basis.skewed and _stays_near(draft, flexible, span)
+        else:
+            sane = True
+        if sane:
+            yield shape, draft
+
+
+def _misfit(draft: Draft) -> float:
+    """−2 · log-likelihood of a row left out, with errors that are even or grow with the amount."""
+    y, mean = draft.sample.y, draft.scale.outcome.to_units(draft.unseen_scores)[:, 0]
+    unit = float(np.abs(y).max()) or 1.0
+    # Misses below the floor are rounding, so that among exact fits the simplest wins.
+    squares = (
+        np.minimum(np.abs(y - mean) / unit, 1e100) ** 2 + (1e-7 * y.std() / unit) ** 2 + 1e-200
+    )
+    found = math.log(squares.mean())
+    if y.min() > 0 and mean.min() > 0:
+        sizes = np.sqrt(y / unit * mean / unit).clip(1e-30, 1e30)
+        for power in (1, 2):
+            growing = math.log((squares / sizes**power).mean()) + power * np.log(sizes).mean()
+            found = min(found, growing + 2 / len(y))
+    return found
+
+
+def _stays_near(draft: Draft, flexible: Draft, span: Span) -> bool:
+    places = np.linspace(-BEYOND, 1 + BEYOND, 61)
+    values = {span.source: Numbers(span.low + places * (span.high - span.low))}
+
+    def curve(of: Draft) -> Floats:
+        design = Design((span,), tuple(block.term for block in of.blocks))
+        scores = design.apply(values, np.arange(len(places))) @ of.scale.weights(of.fit.theta)
+        return of.scale.outcome.to_units(scores)[:, 0]
+
+    allowed = np.where((places < 0) | (places > 1), STRAY_BEYOND, STRAY_BETWEEN)
+    return bool((np.abs(curve(draft) - curve(flexible)) <= allowed * np.ptp(draft.sample.y)).all())
+
+
+def _polynomial(span: Span, degree: int) -> Polynomial:
+    line, more = straight_line(span), degree - 1
+    return replace(
+        line,
+        products=tuple((0,) * power for power in range(2, degree + 1)),
+        centre=np.append(line.centre, np.zeros(more)),
+        scale=np.append(line.scale, np.ones(more)),
+    )
+
+
+def _s_curve(span: Span, x: Floats, y: Floats) -> SCurve:
+    """On the input or, as for doses, on its logarithm: whichever fits better."""
+    fits = [(*_best_s(x, x, y), False)]
+    if x.min() >= 0 and len(np.unique(doses := x[x > LEAST_DOSE])) > 2:
+        fits.append((*_best_s(np.log(np.maximum(x, LEAST_DOSE)), np.log(doses), y), True))
+    _, middle, steepness, logarithmic = min(fits)
+    return SCurve(span, logarithmic, middle, steepness)
+
+
+def _best_s(u: Floats, measured: Floats, y: Floats) -> tuple[float, float, float]:
+    """Squared error, middle and steepness. The two ends follow from those by a straight fit."""
+    from scipy.optimize import least_squares  # slow to import, and most tables never need it
+
+    start, length, centred = measured.min(), np.ptp(measured), y - y.mean()
+    place = (u - start) / length
+
+    def errors(guess: Floats) -> Floats:
+        s = sigmoid(math.exp(guess[1]) * (place - guess[0]))
+        s -= s.mean()
+        found: Floats = centred - s * (s @ centred) / (s @ s + 1e-300)
+        return found
+
+    # No steeper than the measured values can tell: the rise takes at least one average gap.
+    steepest = math.log(min(6 * len(np.unique(measured)), 400))
+    middles = (np.quantile(measured, [0.1, 0.3, 0.5, 0.7, 0.9]) - start) / length
+    grid = [np.array([middle, slope]) for middle in middles for slope in (1.5, steepest - 0.5)]
+    first = min(grid, key=lambda guess: float(np.square(errors(guess)).sum()))
+    best = least_squares(errors, first, bounds=([-1, -0.5], [2, steepest]), xtol=1e-10, ftol=1e-11)
+    return best.cost, float(start + best.x[0] * length), math.exp(best.x[1]) / float(length)

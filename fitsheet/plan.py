@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from fitsheet.data.inputs import Derived, Input
+from fitsheet.data.shapes import Shape
 from fitsheet.errors import UserError
 from fitsheet.forecast.calendar import Combine, Period
 from fitsheet.words import quoted
@@ -134,6 +135,7 @@ class Plan(Decisions):
     # What predicts: an opened model file, or else `in_use`, or else the best fit.
     model_file: Annotated[str | None, ANY_TARGET, THESE_ROWS, NO_LINK] = None
     in_use: Setup | None = None
+    shape: Shape | None = None  # of the best fit, where one number predicts another
 
     # Warnings that were waved on, and what was decided for earlier targets.
     accepted: Annotated[tuple[str, ...], ANY_TARGET, THESE_ROWS, NO_LINK] = ()

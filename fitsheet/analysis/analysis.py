@@ -13,7 +13,7 @@ from fitsheet.analysis.earlier import Earlier, against_earlier
 from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.lapses import applying
 from fitsheet.analysis.memory import Memory, noting
-from fitsheet.analysis.recommendation import recommendation
+from fitsheet.analysis.recommendation import recommendation, recommendation_notes
 from fitsheet.analysis.saved import Saved, Work
 from fitsheet.analysis.upload import Upload
 from fitsheet.data.dataset import Dataset
@@ -143,7 +143,7 @@ class Analysis:
         )
         unused = why_unused(self.advice, self.inputs) if self.plan.inputs is None else []
         compared = [Note(said)] if (said := against_earlier(self)) else []
-        return (*lapsed, *compared, *recommendation(self).run.notes, *unused)
+        return (*lapsed, *compared, *recommendation_notes(self), *unused)
 
     @property
     def model(self) -> Model:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from fitsheet.analysis.memory import remembered
 from fitsheet.analysis.preparation import target_spec
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.spec import Spec
-from fitsheet.evaluate.assessment import Assessment, assess, unseen_rows
+from fitsheet.evaluate.assessment import Assessment, Scored, assess, unseen_rows
 from fitsheet.evaluate.cross_validation import Unseen, predict_unseen
-from fitsheet.evaluate.folds import make_folds
+from fitsheet.evaluate.folds import FEW_ROWS, make_folds
+from fitsheet.model.predictor import Learner
 from fitsheet.plan import MOST_DEGREE, Setup, Walk
 from fitsheet.teach import starting_points
 from fitsheet.teach.comparing import Study, compare_on
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 
 FIRST_STEPS = 0.03  # seconds of descent before the first drawing; the rest follows while it plays
 RUNS_KEPT = 5
+RECIPES_KEPT = 12
+
+AnyRun = TypeVar("AnyRun", bound=Scored)
 
 
 @remembered()
@@ -83,23 +87,33 @@ def page_run(analysis: Analysis, first_degree: int, may_bend: bool = True) -> Ru
     return deciding(analysis, (descended if plan.keep_descent else exact)(analysis, degree, lam))
 
 
-def deciding(analysis: Analysis, run: Run) -> Run:
+def deciding(analysis: Analysis, run: AnyRun) -> AnyRun:
     """The same fit at the plan's threshold."""
     threshold = analysis.plan.threshold
     if threshold == run.model.threshold:
         return run
-    return analysis.recall(Run.with_threshold, run, threshold, keep=2)
+    return analysis.recall(type(run).with_threshold, run, threshold, keep=2)
 
 
 @remembered(RUNS_KEPT)
-def assessment(analysis: Analysis, run: Run) -> Assessment:
+def assessment(analysis: Analysis, run: Scored) -> Assessment:
     return assess(run, unseen(analysis, run))
 
 
-def unseen(analysis: Analysis, run: Run) -> Unseen:
+def unseen(analysis: Analysis, run: Scored) -> Unseen:
     if len(run.dataset.holdout):
         return unseen_rows(run)
-    return cross_validated(analysis, run.dataset, run.spec)
+    if isinstance(run, Run):
+        return cross_validated(analysis, run.dataset, run.spec)
+    return _cross_validated_recipe(analysis, run.dataset, run.learn)
+
+
+@remembered(RECIPES_KEPT)
+def _cross_validated_recipe(analysis: Analysis, dataset: Dataset, learn: Learner) -> Unseen:
+    """Each fold repeats a whole search, so even a small table gets only a few."""
+    folds = make_folds(dataset, 10 if len(dataset.train) < FEW_ROWS else 5)
+    with analysis.working("Testing on unseen rows") as progress:
+        return predict_unseen(dataset, learn, folds, progress)
 
 
 @remembered(RUNS_KEPT)

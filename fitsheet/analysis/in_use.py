@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from fitsheet.analysis import fits
 from fitsheet.analysis.memory import remembered
-from fitsheet.analysis.recommendation import recommendation
+from fitsheet.analysis.recommendation import recommendation, recommended_model
+from fitsheet.evaluate.assessment import Scored
 from fitsheet.model.file.load import load_model
 from fitsheet.model.model import Model
-from fitsheet.teach.training import Run
 
 if TYPE_CHECKING:
     from fitsheet.analysis.analysis import Analysis
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False)
 class InUse:
     model: Model  # fitted on every row, but a kept descent as it stands
-    run: Run | None  # the same choices, scored on held-out rows; None for a model file
+    run: Scored | None  # the same choices, scored on held-out rows; None for a model file
 
 
 @remembered()
@@ -31,7 +31,8 @@ def in_use(analysis: Analysis) -> InUse:
 
 
 @remembered()
-def _fitted(analysis: Analysis) -> tuple[Run, Model]:
-    setup = analysis.plan.in_use
-    run = fits.setup_run(analysis, setup) if setup else recommendation(analysis).run
+def _fitted(analysis: Analysis) -> tuple[Scored, Model]:
+    if not (setup := analysis.plan.in_use):
+        return recommendation(analysis).run, recommended_model(analysis)
+    run = fits.setup_run(analysis, setup)
     return run, run.model if run.recording or not len(run.dataset.holdout) else run.refit()

@@ -2,31 +2,147 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from fitsheet.advise.inputs import prepare
+from fitsheet.advise.warnings import check_answer
 from fitsheet.analysis import fits
 from fitsheet.analysis.memory import remembered
-from fitsheet.present.sentences import verdicts
-from fitsheet.teach.training import Run
+from fitsheet.data.shapes import SHAPES, Shape
+from fitsheet.data.split import thin
+from fitsheet.evaluate.cross_validation import predict_unseen
+from fitsheet.evaluate.folds import make_folds
+from fitsheet.evaluate.really_better import difference
+from fitsheet.evaluate.recommend.choice import choose, obstacles
+from fitsheet.evaluate.recommend.run import BestRun, best_run
+from fitsheet.model.model import Model, make_model
+from fitsheet.model.outcomes.number import Number
+from fitsheet.model.ranges import SAMPLE_ROWS, holding
+from fitsheet.notes import Note
+from fitsheet.present.sentences import best_fit, trendlines
+from fitsheet.present.sentences.verdicts import Verdict
 
 if TYPE_CHECKING:
     from fitsheet.analysis.analysis import Analysis
 
+SURE_HOLDOUT_ROWS = 2_000  # fewer may miss a weak pattern, which cross-validation then looks for
+
 
 @dataclass(frozen=True, eq=False)
 class Recommendation:
-    run: Run  # fitted on the training rows, and scored on the held-out ones
-    verdict: verdicts.Verdict
+    run: BestRun  # fitted on the training rows, and scored on the held-out ones
+    verdict: Verdict
     error: float  # on unseen rows: RMSE, or log loss
     beats_guessing: bool
 
 
 @remembered()
 def recommendation(analysis: Analysis) -> Recommendation:
-    study = fits.study(analysis)
-    best = fits.exact(analysis, study.best.degree, study.best.lam)
-    found = fits.assessment(analysis, best)
-    straight = fits.assessment(analysis, fits.exact(analysis, *verdicts.simplest(study)))
-    verdict = verdicts.verdict(study, best.model, found, straight)
-    return Recommendation(best, verdict, found.errors[1], study.beats_guessing)
+    run = shaped_run(analysis, _insisted(analysis))
+    found, unseen = fits.assessment(analysis, run), fits.unseen(analysis, run)
+    dataset, losses = run.dataset, unseen.losses
+    unsure = difference(losses, 0, 1) >= 0 and bool(run.model.design.terms)
+    if unsure and 0 < len(dataset.holdout) < SURE_HOLDOUT_ROWS and len(dataset.train) > 2:
+        with analysis.working("Testing on unseen rows") as progress:
+            folds = make_folds(dataset, 5)
+            losses = predict_unseen(dataset, run.learn, folds, progress).losses
+    beats = difference(losses, 0, 1) < 0
+    verdict = best_fit.verdict(run, found, unseen, losses, bool(_insisted(analysis)))
+    return Recommendation(run, verdict, found.errors[1], beats)
+
+
+@remembered(len(SHAPES) + 1)
+def shaped_run(analysis: Analysis, shape: Shape | None) -> BestRun:
+    with analysis.working("Finding the best fit") as progress:
+        return best_run(analysis.dataset, shape, progress)
+
+
+@remembered()
+def shape_obstacles(analysis: Analysis) -> dict[Shape, str]:
+    """Why each shape cannot be had, or "". Empty unless one number predicts another."""
+    return obstacles(analysis.dataset)
+
+
+def _insisted(analysis: Analysis) -> Shape | None:
+    shape = analysis.plan.shape
+    return shape if shape and shape_obstacles(analysis).get(shape) == "" else None
+
+
+@remembered()
+def recommendation_notes(analysis: Analysis) -> tuple[Note, ...]:
+    run, shape, lapsed = recommendation(analysis).run, analysis.plan.shape, []
+    if shape and not _insisted(analysis):
+        reason = shape_obstacles(analysis).get(shape, "needs one number to predict another from")
+        lapsed = [Note(trendlines.unavailable(shape, reason), "warning")]
+    return (*lapsed, *check_answer(run), *run.dataset.notes)
+
+
+@remembered()
+def recommended_model(analysis: Analysis) -> Model:
+    """The same recipe on every row. A trendline keeps the shape that the verdict names."""
+    run = recommendation(analysis).run
+    if not len(run.dataset.holdout):
+        return run.model
+    dataset = prepare(
+        analysis.table, analysis.spec, replace(analysis.split, holdout=0, train_rows=None)
+    )
+    shape = run.choice.shape if obstacles(dataset).get(run.choice.shape) == "" else None
+    with analysis.working("Fitting every row") as progress:
+        fitted = choose(dataset, dataset.train, shape, progress, with_ranges=True).predictor
+    if fitted.ranges and (factor := _shortfall(run)) > 1:
+        wider = replace(fitted.ranges, multiplier=factor * fitted.ranges.multiplier)
+        fitted = replace(fitted, ranges=wider)
+    record = replace(run.model.record, train_rows=len(dataset.train), refitted=True)
+    return make_model(dataset, fitted, record)
+
+
+def _shortfall(run: BestRun) -> float:
+    """Later dates and new groups may err more than the training rows let on."""
+    rows = thin(run.dataset.holdout, SAMPLE_ROWS)
+    scores, half = run.model.ranges_on(run.dataset.values, rows)
+    assert isinstance(run.model.outcome, Number)
+    return holding(np.abs(run.model.outcome.misses(scores[:, 0], run.dataset.y[rows])), half)
+
+
+@remembered(12)
+def flexed(analysis: Analysis, multiplier: float) -> BestRun:
+    """The recommended terms, with every penalty multiplied by this."""
+    run = recommendation(analysis).run
+    return run if multiplier == 1 else run.flexed(1 / multiplier)
+
+
+@dataclass(frozen=True)
+class ShapeTrial:
+    shape: Shape
+    name: str
+    obstacle: str  # why it cannot be had; it then has no error
+    error: float | None
+    recommended: bool
+
+
+@remembered()
+def shape_trials(analysis: Analysis) -> list[ShapeTrial]:
+    """Each shape's error on the rows that the verdict quotes. Empty with more than one input."""
+    trials = []
+    for shape, reason in shape_obstacles(analysis).items():
+        automatic = shaped_run(analysis, None)
+        best = shape == automatic.choice.shape
+        run = None if reason else automatic if best else shaped_run(analysis, shape)
+        error = None if run is None else fits.assessment(analysis, run).errors[1]
+        trials.append(ShapeTrial(shape, trendlines.NAMES[shape], reason, error, best))
+    return trials
+
+
+def parameters(analysis: Analysis) -> list[trendlines.Parameter]:
+    """Of the trendline in use, fitted on every row."""
+    if not shape_obstacles(analysis):
+        return []
+    return trendlines.parameters(recommended_model(analysis))
+
+
+def how_chosen(analysis: Analysis) -> list[str]:
+    run = recommendation(analysis).run
+    return best_fit.how_chosen(run, shape_obstacles(analysis), bool(_insisted(analysis)))

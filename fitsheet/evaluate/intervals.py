@@ -1,6 +1,5 @@
 """Ranges for later dates and for new groups, which err more than the training rows let on."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +9,7 @@ from fitsheet.errors import UserError
 from fitsheet.evaluate.cross_validation import predict_unseen
 from fitsheet.evaluate.folds import make_folds
 from fitsheet.model.predictor import Learner, Predictor
+from fitsheet.model.ranges import holding
 
 
 def widened(dataset: Dataset, fitted: Predictor, learn: Learner) -> Predictor:
@@ -21,8 +21,5 @@ def widened(dataset: Dataset, fitted: Predictor, learn: Learner) -> Predictor:
     except UserError:  # too few rows, dates or groups for folds
         return fitted
     errors = fitted.outcome.to_scale(dataset.y[unseen.rows]) - unseen.scores[:, 0]
-    misses = np.abs(errors[ranged := unseen.half_widths > 0]) / unseen.half_widths[ranged]
-    if not len(misses) or np.mean(misses > 1) < 0.05 + 2 * math.sqrt(0.95 * 0.05 / len(misses)):
-        return fitted
-    wider = ranges.multiplier * float(np.quantile(misses, 0.95))
+    wider = ranges.multiplier * holding(np.abs(errors), unseen.half_widths)
     return replace(fitted, ranges=replace(ranges, multiplier=wider))

@@ -95,6 +95,14 @@ def ranges_from_misses(
     return Ranges(multiplier * (1 if levered else CHOICE_ALLOWANCE), knots, spreads, levered)
 
 
+def holding(misses: Floats, half_widths: Floats) -> float:
+    """What widens ranges until they hold 95% of unseen misses; 1 unless they clearly held fewer."""
+    over = misses[ranged := half_widths > 0] / half_widths[ranged]
+    if not len(over) or np.mean(over > 1) < 0.05 + 2 * math.sqrt(0.95 * 0.05 / len(over)):
+        return 1.0
+    return float(np.quantile(over, 0.95))
+
+
 def _varying_spread(scores: Floats, sizes: Floats) -> tuple[Floats, Floats] | None:
     """The errors' size in stretches of the prediction, if it has a trend or differs among them."""
     m = len(sizes)

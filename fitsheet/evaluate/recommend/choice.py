@@ -3,14 +3,15 @@
 from dataclasses import dataclass, replace
 
 from fitsheet.data.dataset import Dataset
-from fitsheet.errors import UserError
+from fitsheet.data.shapes import SHAPES, Shape, obstacle
+from fitsheet.data.values import Numbers
 from fitsheet.evaluate.recommend.bases import Basis
-from fitsheet.evaluate.recommend.draft import NO_PENALTY, Block, Draft, Sample, within
+from fitsheet.evaluate.recommend.draft import NO_PENALTY, Block, within
 from fitsheet.evaluate.recommend.finish import finished
 from fitsheet.evaluate.recommend.sampling import learn_sample
 from fitsheet.evaluate.recommend.scales import Scale, plain_scale
-from fitsheet.evaluate.recommend.search import search
-from fitsheet.evaluate.recommend.trendlines import Shape, best_shape, fit_trendline, obstacle
+from fitsheet.evaluate.recommend.search import curve_blocks, search
+from fitsheet.evaluate.recommend.trendlines import best_shape, fit_trendline
 from fitsheet.model.known_inputs import Span
 from fitsheet.model.predictor import Predictor
 from fitsheet.progress import Progress, no_progress
@@ -59,16 +60,20 @@ def choose(
     sample = learn_sample(dataset, rows)
     plain = plain_scale(dataset.target, dataset.y[rows])
     bases = [basis for known in sample.known if (basis := Basis.learn(known, sample.rows))]
-    found = search(sample, plain, bases, progress)
-    progress(0.9)
-    if len(bases) == 1 and isinstance(bases[0].known, Span) and not dataset.target.classes:
-        if shape is None:
-            shape, draft = best_shape(found.flexible, plain, bases[0])
-        else:
-            draft = _insisted(shape, sample, plain, bases[0].known) or found.flexible
+    allowed = [each for each, reason in obstacles(dataset).items() if bases and not reason]
+    if allowed and shape is not None and shape != "flexible":
+        span, spare = bases[0].known, curve_blocks(bases[0])
+        assert isinstance(span, Span)
+        draft = fit_trendline(sample, plain, span, shape)
     else:
-        draft = found.best
-        shape = "straight" if draft is found.straight else "flexible"
+        found = search(sample, plain, bases, progress)
+        progress(0.9)
+        draft, spare = found.flexible, list(found.spare)
+        if not allowed:
+            draft = found.best
+            shape = "straight" if draft is found.straight else "flexible"
+        elif shape is None:
+            shape, draft = best_shape(draft, plain, bases[0], allowed)
     draft = draft.pruned()
     predictor = finished(dataset, rows, draft, with_ranges, shape != "flexible")
     used = {block.term for block in draft.blocks}
@@ -78,14 +83,14 @@ def choose(
         1 + float(draft.fit.freedom.sum()) / dataset.target.outputs,
         draft.scale,
         draft.blocks,
-        tuple(block for block in found.spare if block.term not in used),
+        tuple(block for block in spare if block.term not in used),
         draft.fit.noise,
     )
 
 
-def _insisted(shape: Shape, sample: Sample, plain: Scale, span: Span) -> Draft | None:
-    if shape == "flexible":
-        return None
-    if reason := obstacle(shape, sample.rows.number(span), sample.y):
-        raise UserError(f"The {shape} trendline {reason}. Choose another shape.")
-    return fit_trendline(sample, plain, span, shape)
+def obstacles(dataset: Dataset) -> dict[Shape, str]:
+    """Why each shape cannot be had, or "". Empty unless one number predicts another."""
+    (x, *others), rows = dataset.values.values(), dataset.used
+    if others or dataset.target.classes or not isinstance(x, Numbers):
+        return {}
+    return {shape: obstacle(shape, x.array[rows], dataset.y[rows]) for shape in SHAPES}

@@ -4,9 +4,10 @@ import numpy as np
 
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.split import thin
+from fitsheet.data.values import Numbers
 from fitsheet.evaluate.recommend.draft import Sample
 from fitsheet.limits import limits
-from fitsheet.model.known_inputs import Known, Rows, learn_known
+from fitsheet.model.known_inputs import Known, Rows, learn_category, learn_spans
 from mlcore.clusters import Clusters
 from mlcore.types import Ints
 
@@ -19,8 +20,7 @@ FIRST_CORRELATION = 0.7  # until errors have been seen
 
 
 def learn_sample(dataset: Dataset, rows: Ints, known: tuple[Known, ...] | None = None) -> Sample:
-    if known is None:
-        known = tuple(learn_known(item, values, rows) for item, values in dataset.values.items())
+    known = known or _learn_known(dataset, rows)
     outputs, most = dataset.target.outputs, limits()
     columns = min(MOST_COLUMNS, max(MOST_WEIGHTS // outputs, LEAST_COLUMNS))
     columns = min(columns, most.terms, most.weights // outputs)
@@ -36,6 +36,17 @@ def learn_sample(dataset: Dataset, rows: Ints, known: tuple[Known, ...] | None =
         np.dtype(np.float32 if single else float),
         columns,
         dataset.split.latest,
+    )
+
+
+def _learn_known(dataset: Dataset, rows: Ints) -> tuple[Known, ...]:
+    values = dataset.values
+    numeric = [item for item, found in values.items() if isinstance(found, Numbers)]
+    out = np.empty((len(rows), len(numeric)), order="F")
+    spans = iter(learn_spans(numeric, Rows(values, rows), out)[0] if numeric else ())
+    return tuple(
+        next(spans) if isinstance(found, Numbers) else learn_category(item, found, rows, None)
+        for item, found in values.items()
     )
 
 

@@ -1,7 +1,7 @@
 """From straight lines to curves to interactions, keeping each step only if it does better."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -69,21 +69,20 @@ def straight_line(span: Span) -> Polynomial:
     return Polynomial((span,), (), True, np.array([span.mean]), np.array([span.sigma]))
 
 
+def curve_blocks(basis: Basis) -> list[Block]:
+    """A number's line levels off beyond the rows, and is joined by its logarithm and a bend."""
+    if not isinstance(basis.known, Span):
+        return [_straight(basis)]
+    parts: list[tuple[Kind, Lookup | None]]
+    parts = [("line", basis.line), ("line", basis.logarithm), ("bend", basis.bend)]
+    return [_block(kind, basis, lookup) for kind, lookup in parts if lookup]
+
+
 def _curves(straight: Draft, bases: Sequence[Basis], room: int) -> list[Block]:
-    """A number's line now levels off beyond the rows, and is joined by its logarithm and a bend."""
-    lines = {block.inputs[0]: replace(block, variance=0) for block in straight.blocks}
-    blocks, bends = [], []
-    for basis in bases:
-        if basis.known.source not in lines:
-            continue
-        if not isinstance(basis.known, Span):
-            blocks.append(lines[basis.known.source])
-            continue
-        blocks.append(_block("line", basis, basis.line))
-        if logarithm := basis.logarithm:
-            blocks.append(_block("line", basis, logarithm))
-        if bend := basis.bend:
-            bends.append(_block("bend", basis, bend))
+    kept = {block.inputs[0] for block in straight.blocks}
+    every = [block for b in bases if b.known.source in kept for block in curve_blocks(b)]
+    blocks = [block for block in every if block.kind != "bend"]
+    bends = [block for block in every if block.kind == "bend"]
     blocks = within(room, blocks)
     if width(bends) > (room := min(room - width(blocks), BEND_COLUMNS)):
         bends = _called_for(straight, bends, room)

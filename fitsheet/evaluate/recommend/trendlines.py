@@ -1,12 +1,12 @@
 """With one numeric input: a spreadsheet's named trendlines, and the four-parameter S-curve."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Literal, get_args
 
 import numpy as np
 
+from fitsheet.data.shapes import PARAMETERS, TRENDLINES, Shape, Trendline, obstacle
 from fitsheet.data.values import Numbers
 from fitsheet.evaluate.recommend.bases import Basis
 from fitsheet.evaluate.recommend.draft import NO_PENALTY, Block, Draft, Sample
@@ -22,13 +22,6 @@ from fitsheet.model.terms.term import Term
 from mlcore.families import sigmoid
 from mlcore.types import Floats
 
-Trendline = Literal[
-    "straight", "logarithmic", "exponential", "power", "quadratic", "s-curve", "cubic"
-]
-Shape = Literal[Trendline, "flexible"]
-TRENDLINES: tuple[Trendline, ...] = get_args(Trendline)
-
-PARAMETERS = dict.fromkeys(TRENDLINES, 2) | {"quadratic": 3, "s-curve": 4, "cubic": 4}
 # What a shape must gain in 2·log-likelihood on rows left out: for these rows, and more for more.
 HANDICAPS: dict[Shape, float] = {
     "straight": 0,
@@ -44,17 +37,6 @@ HANDICAP_ROWS = 500
 STEPS = 30
 # How far a polynomial may stray from the broken line, as shares of the target's range.
 STRAY_BETWEEN, STRAY_BEYOND, BEYOND = 0.2, 0.6, 0.1
-
-
-def obstacle(shape: Trendline, x: Floats, y: Floats) -> str:
-    """Why these rows cannot take this shape, or "" if they can."""
-    if shape in ("logarithmic", "power") and x.min() <= 1e-90:
-        return "needs an input that is always above zero"
-    if shape in ("exponential", "power") and y.min() <= 0:
-        return "needs a target that is always above zero"
-    if len(np.unique(x[:5_000])) < (needed := PARAMETERS[shape] + (shape != "straight")):
-        return f"needs at least {needed} different values of the input"
-    return ""
 
 
 def fit_trendline(sample: Sample, plain: Scale, span: Span, shape: Trendline) -> Draft:
@@ -75,10 +57,12 @@ def fit_trendline(sample: Sample, plain: Scale, span: Span, shape: Trendline) ->
     return min([first, *(sample.refit(s, first.blocks, *start) for s in scales)], key=_misfit)
 
 
-def best_shape(flexible: Draft, plain: Scale, basis: Basis) -> tuple[Shape, Draft]:
+def best_shape(
+    flexible: Draft, plain: Scale, basis: Basis, allowed: Sequence[Shape]
+) -> tuple[Shape, Draft]:
     """The simplest that is about as good as any."""
-    drafts = dict(_sane_trendlines(flexible, plain, basis))
-    worth = min(flexible.worth, drafts["straight"].worth) if drafts else flexible.worth
+    drafts = dict(_sane_trendlines(flexible, plain, basis, allowed))
+    worth = flexible.worth
     drafts["flexible"] = flexible
 
     def handicapped(shape: Shape) -> float:
@@ -88,12 +72,14 @@ def best_shape(flexible: Draft, plain: Scale, basis: Basis) -> tuple[Shape, Draf
     return shape, drafts[shape]
 
 
-def _sane_trendlines(flexible: Draft, plain: Scale, basis: Basis) -> Iterator[tuple[Shape, Draft]]:
+def _sane_trendlines(
+    flexible: Draft, plain: Scale, basis: Basis, allowed: Sequence[Shape]
+) -> Iterator[tuple[Shape, Draft]]:
     sample, span = flexible.sample, basis.known
     assert isinstance(span, Span)
     x = sample.rows.number(span)
     for shape in TRENDLINES:
-        if obstacle(shape, x, sample.y):
+        if shape not in allowed or obstacle(shape, x, sample.y):
             continue
         if shape != "straight" and len(x) < 2 * PARAMETERS[shape] + 1:
             continue

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from fitsheet.data.dataset import Dataset
 from fitsheet.evaluate.assessment import Assessment
 from fitsheet.evaluate.cross_validation import Losses
 from fitsheet.evaluate.learning_curve import LearningCurve
@@ -66,15 +67,15 @@ class Verdict:
     detail: str
 
 
-def _scarce_class(study: Study) -> str:
-    dataset, classes = study.dataset, study.dataset.target.classes
+def scarce_class(dataset: Dataset) -> str:
+    classes = dataset.target.classes
     sizes = np.bincount(dataset.y[dataset.train]) if classes else np.zeros(0)
     if not classes or sizes.min() > sizes.mean() / 2:
         return ""
     return f", only {sizes.min():,} of them {quoted(classes[sizes.argmin()])}"
 
 
-def _is_promising(losses: Losses, model: int) -> bool:
+def is_promising(losses: Losses, model: int) -> bool:
     """Ahead of guessing, by much or by half its standard error, though not surely."""
     gain, error = (figures[-1] for figures in losses.excess_over(model))
     guessing = losses.means[-1]
@@ -88,11 +89,11 @@ def verdict(study: Study, model: Model, found: Assessment, straight: Assessment)
     position = study.position(best.degree, best.lam)
     _, unseen, guess = found.errors
     if rows < FEWEST_ROWS or not study.beats_guessing:
-        if rows < FEWEST_ROWS or _is_promising(study.losses, position):
+        if rows < FEWEST_ROWS or is_promising(study.losses, position):
             return Verdict(
                 "too few rows to tell",
                 f"There are too few rows to tell whether {name} can be predicted.",
-                f"With {count(rows, 'training row')}{_scarce_class(study)}, "
+                f"With {count(rows, 'training row')}{scarce_class(study.dataset)}, "
                 "what looks like a pattern could be luck. Add more rows.",
             )
         return Verdict(

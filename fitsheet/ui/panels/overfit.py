@@ -7,7 +7,6 @@ from typing import Any
 import streamlit as st
 
 from fitsheet.analysis import Analysis, drawing, fits, remembered
-from fitsheet.analysis.recommendation import recommendation
 from fitsheet.present.charts.base import SERIES_NAMES, Chart
 from fitsheet.present.charts.tuning import degree_chart
 from fitsheet.present.sentences import verdicts
@@ -40,7 +39,9 @@ def set_panel(panel: int, degree: int, lam: float) -> None:
 
 @remembered()
 def _shared_axes(analysis: Analysis) -> dict[str, Any]:
-    return drawing.scene(analysis, analysis.dataset).chart(recommendation(analysis).run).layout
+    best = fits.study(analysis).best
+    run = fits.exact(analysis, best.degree, best.lam)
+    return drawing.scene(analysis, analysis.dataset).chart(run).layout
 
 
 def same_axes(analysis: Analysis, run: Run) -> Chart:

@@ -52,10 +52,9 @@ def model_in_use(analysis: Analysis) -> InUse:
             f"Using the model for {quoted(model.target.name)} that you loaded. {record_text(model)}"
         )
     else:
-        accuracy = run.scores["accuracy"]["holdout"] if model.target.classes else None
-        guessing = answer(run.model, fits.assessment(analysis, run))[1] * bool(
-            len(run.dataset.holdout)
-        )
+        found = fits.assessment(analysis, run)
+        accuracy = found.unseen.get("accuracy")
+        guessing = answer(run.model, found)[1] * bool(len(run.dataset.holdout))
         source = "the model that you chose" if chosen else "the best fit"
         said = f"Using {source}. {record_text(model, accuracy)} {guessing}"
         if not chosen and not analysis.beats_guessing:

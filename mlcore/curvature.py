@@ -14,7 +14,6 @@ from mlcore.types import Floats, Targets
 
 LEAST_BEND = 1e-3  # of a chance's loss, so that a row called with certainty still holds a step back
 SMALL_MATRIX = 40
-LEAST_ROOM = 0.02  # 1 − leverage is held above this
 
 
 def times(X: Floats, figures: Floats) -> Floats:
@@ -87,12 +86,12 @@ class Parabola:
 
     def leaving_out(self, X: Floats, roots: Floats) -> Floats:
         """How far each row's scores would fall back, had it (and its cluster) not been fitted."""
-        shifts = np.empty_like(self.bends)
+        shifts, least = np.empty_like(self.bends), np.sqrt(np.finfo(X.dtype).eps)
         for output, root in enumerate(roots):
             turned = X @ root.T.astype(X.dtype)
             if self.clusters is None:
                 spread = np.einsum("ij,ij->i", turned, turned)
-                room = np.maximum(1 - spread * self.bends[:, output], LEAST_ROOM)
+                room = np.maximum(1 - spread * self.bends[:, output], least)
                 shifts[:, output] = spread * self.pulls[:, output] / room
                 continue
             # A cluster pulls the weights one way. Its leverage is taken along that way alone.
@@ -105,6 +104,6 @@ class Parabola:
             pull = spread_out(ways)
             along = sums(np.einsum("ij,ij->i", weighed, pull).astype(float) ** 2)
             leverage = along / (np.einsum("ij,ij->i", ways, ways) + 1e-30)
-            room = spread_out(np.maximum(1 - leverage, LEAST_ROOM))
+            room = spread_out(np.maximum(1 - leverage, least))
             shifts[:, output] = np.einsum("ij,ij->i", turned, pull) / room
         return shifts

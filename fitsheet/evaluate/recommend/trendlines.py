@@ -34,6 +34,7 @@ HANDICAPS: dict[Shape, float] = {
     "flexible": 11,
 }
 HANDICAP_ROWS = 500
+FLEXIBLE_FROM_ROWS = 12
 STEPS = 30
 # How far a polynomial may stray from the broken line, as shares of the target's range.
 STRAY_BETWEEN, STRAY_BEYOND, BEYOND = 0.2, 0.6, 0.1
@@ -63,7 +64,8 @@ def best_shape(
     """The simplest that is about as good as any."""
     drafts = dict(_sane_trendlines(flexible, plain, basis, allowed))
     worth = flexible.worth
-    drafts["flexible"] = flexible
+    if len(flexible.sample.y) >= FLEXIBLE_FROM_ROWS or not drafts:
+        drafts["flexible"] = flexible
 
     def handicapped(shape: Shape) -> float:
         return _misfit(drafts[shape]) * worth + HANDICAPS[shape] * max(worth / HANDICAP_ROWS, 1)

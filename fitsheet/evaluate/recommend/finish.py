@@ -38,9 +38,9 @@ def finished(
 ) -> Predictor:
     """`levered` ranges widen away from the rows."""
     theta, roots, scale = draft.fit.theta.copy(), draft.fit.roots, draft.scale
-    if any(isinstance(block.term, SCurve) for block in draft.blocks):
-        if len(rows) == len(draft.sample.y) and np.abs(theta[2:4]).max() < 1e-4 * abs(theta[1, 0]):
-            theta[2:4] = 0
+    s_curve = len(draft.blocks) == 1 and isinstance(draft.blocks[0].term, SCurve)
+    if s_curve and np.abs(theta[2:]).max() < 1e-4 * abs(theta[1, 0]):
+        theta[2:] = 0  # all that is left of them is the solver's tolerance
     if len(rows) > len(draft.sample.y):
         theta, roots = _on_every_row(dataset, rows, draft)
     terms, order = _tidied(draft.blocks)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from fitsheet.advise.best_run import BestRun
 from fitsheet.analysis import fits
 from fitsheet.analysis.memory import remembered
 from fitsheet.analysis.recommendation import recommendation, recommended_model
-from fitsheet.evaluate.assessment import Scored
 from fitsheet.model.file.load import load_model
 from fitsheet.model.model import Model
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False)
 class InUse:
     model: Model  # fitted on every row, but a kept descent as it stands
-    run: Scored | None  # the same choices, scored on held-out rows; None for a model file
+    run: Run | BestRun | None  # the same choices, scored on held-out rows; None for a model file
 
 
 @remembered()
@@ -31,7 +31,7 @@ def in_use(analysis: Analysis) -> InUse:
 
 
 @remembered()
-def _fitted(analysis: Analysis) -> tuple[Scored, Model]:
+def _fitted(analysis: Analysis) -> tuple[Run | BestRun, Model]:
     if not (setup := analysis.plan.in_use):
         return recommendation(analysis).run, recommended_model(analysis)
     run = fits.setup_run(analysis, setup)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fitsheet.advise.best_run import BestRun, best_run
 from fitsheet.advise.inputs import prepare
-from fitsheet.advise.warnings import check_answer
 from fitsheet.analysis import fits
 from fitsheet.analysis.memory import remembered
 from fitsheet.data.shapes import SHAPES, Shape
@@ -17,7 +17,6 @@ from fitsheet.evaluate.cross_validation import predict_unseen
 from fitsheet.evaluate.folds import make_folds
 from fitsheet.evaluate.really_better import difference
 from fitsheet.evaluate.recommend.choice import choose, obstacles
-from fitsheet.evaluate.recommend.run import BestRun, best_run
 from fitsheet.model.model import Model, make_model
 from fitsheet.model.outcomes.number import Number
 from fitsheet.model.ranges import SAMPLE_ROWS, holding
@@ -77,7 +76,7 @@ def recommendation_notes(analysis: Analysis) -> tuple[Note, ...]:
     if shape and not _insisted(analysis):
         reason = shape_obstacles(analysis).get(shape, "needs one number to predict another from")
         lapsed = [Note(trendlines.unavailable(shape, reason), "warning")]
-    return (*lapsed, *check_answer(run), *run.dataset.notes)
+    return (*lapsed, *run.notes)
 
 
 @remembered()

@@ -10,9 +10,8 @@ from plotly.offline import get_plotlyjs
 from fitsheet.advise.inputs import why_unused
 from fitsheet.analysis import Analysis, drawing, fits
 from fitsheet.analysis.in_use import in_use
-from fitsheet.analysis.recommendation import how_chosen, recommendation_notes
+from fitsheet.analysis.recommendation import how_chosen
 from fitsheet.errors import UserError
-from fitsheet.evaluate.assessment import Scored
 from fitsheet.model.outcomes.classes import Classes
 from fitsheet.present.charts import diagnostics, tuning
 from fitsheet.present.charts.base import Chart, to_json
@@ -77,16 +76,15 @@ def report(analysis: Analysis) -> str:
         )
     else:
         errors = _tag("p", residual_sentence(run)) + _charts(diagnostics.error_charts(run))
-    notes = run.notes if isinstance(run, Run) else recommendation_notes(analysis)
     unused = why_unused(analysis.advice, dataset.inputs)
     aside = dict.fromkeys(
-        map(str, (*dataset.table.notes, *unused, *(n for n in notes if n.level == "info")))
+        map(str, (*dataset.table.notes, *unused, *(n for n in run.notes if n.level == "info")))
     )
     headline, detail = answers.answer(run.model, found)
     sections = {
         "The answer": _tag("p", headline, "answer")
         + _tag("p", detail)
-        + "".join(_tag("p", note, "warning") for note in notes if note.level == "warning")
+        + "".join(_tag("p", note, "warning") for note in run.notes if note.level == "warning")
         + _table(scores)
         + _charts(overview),
         "Too simple or too flexible?": _verdict(analysis, run),
@@ -119,7 +117,7 @@ def report(analysis: Analysis) -> str:
     )
 
 
-def _verdict(analysis: Analysis, run: Scored) -> str:
+def _verdict(analysis: Analysis, run: Run) -> str:
     try:
         verdict, study = analysis.verdict, fits.study(analysis)
     except UserError as trouble:

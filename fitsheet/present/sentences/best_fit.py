@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from fitsheet.advise.best_run import BestRun
 from fitsheet.data.shapes import Shape
 from fitsheet.evaluate.assessment import Assessment
 from fitsheet.evaluate.cross_validation import Losses, Unseen
 from fitsheet.evaluate.really_better import difference
-from fitsheet.evaluate.recommend.run import BestRun
 from fitsheet.model.outcomes.amount import Multiplied, Softened
 from fitsheet.model.outcomes.bounded import Bounded
 from fitsheet.model.outcomes.outcome import Outcome

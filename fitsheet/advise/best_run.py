@@ -1,14 +1,17 @@
 """The recommended model, fitted on a dataset's training rows and scored on the others."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
+from fitsheet.advise.warnings import check_answer
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.shapes import Shape
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.evaluate.recommend.choice import Choice, choose
 from fitsheet.model.model import Record, make_model
 from fitsheet.model.predictor import Learner, Predictor
+from fitsheet.notes import Note
 from fitsheet.progress import Progress, no_progress
 from mlcore.types import Ints
 
@@ -24,6 +27,10 @@ class BestRun(Scored):
         error = fitted.outcome.headline_error(scores, dataset.y[held]) if len(held) else None
         model = make_model(dataset, fitted, Record("converged", len(train), len(held), error))
         return cls(model, dataset, learn, train_scores, scores, choice)
+
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        return (*check_answer(self), *self.dataset.notes)
 
     def flexed(self, flexibility: float) -> "BestRun":
         """The same terms, with every penalty divided by this. Its `learn` chooses nothing anew."""

@@ -11,6 +11,7 @@ from fitsheet.analysis.memory import remembered
 from fitsheet.analysis.recommendation import recommendation, recommended_model
 from fitsheet.model.file.load import load_model
 from fitsheet.model.model import Model
+from fitsheet.teach.training import Run
 
 if TYPE_CHECKING:
     from fitsheet.analysis.analysis import Analysis

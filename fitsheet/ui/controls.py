@@ -116,7 +116,12 @@ def select(
 ) -> None:
     labelled = _by_label(options, value)
     index = list(labelled.values()).index(value)
-    tie = bound(key, list(labelled)[index], lambda shown: changed(labelled[shown]))
+
+    def picked(shown: str) -> None:
+        if shown in labelled:  # a quick click may name an option that has since gone
+            changed(labelled[shown])
+
+    tie = bound(key, list(labelled)[index], picked)
     st.selectbox(label, list(labelled), index, **tie, **more)
 
 

@@ -132,6 +132,8 @@ class Session:
             if saved.model:
                 load_model(saved.model)  # refused now, while the present table can stay
             self._ask_for_sheet(saved, "")
+            if own and own.upload and opened(own.upload, saved.work)[1]:
+                self._open_sheet(own.upload, saved)
 
     def _open_sheet(self, upload: Upload, own: Saved | None) -> None:
         analysis, carried = opened(upload, own.work if own else None)

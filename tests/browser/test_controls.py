@@ -37,7 +37,7 @@ def test_quick_ticks_in_the_columns_grid_all_count_and_it_keeps_its_place(visit)
     page.wait_for_timeout(300)
     box, place = grid.bounding_box(), grid.evaluate("(scroller) => scroller.scrollTop")
     for row in range(5):
-        page.mouse.click(box["x"] + 25, box["y"] + 85 + 33 * row, delay=30)
+        page.mouse.click(box["x"] + 63, box["y"] + 85 + 33 * row, delay=30)
         page.wait_for_timeout(250)
     kept = json.loads(settle(page).evaluate("fitsheetKeeper.data.state"))
     assert len(kept["own"]["plan"]["removed"]) == 5

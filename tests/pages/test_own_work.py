@@ -99,6 +99,11 @@ def test_an_analysis_saved_without_rows_predicts_and_asks_for_a_sheet():
     assert "“sales” from “spend”" in visitor.go("data").upload(sales(seed=1)).text
 
 
+def test_an_analysis_saved_without_rows_takes_the_sheet_that_is_already_open():
+    content = best_fit(sales(), "sales", ["spend"]).to_bytes(rows=False)
+    assert "“sales” from “spend”" in Visitor().upload(sales(seed=1)).upload(content, "a.zip").text
+
+
 def test_a_hosts_folder_gives_addresses_and_nothing_outside_it(tmp_path, monkeypatch):
     content = best_fit(sales(), "sales", ["spend"]).to_bytes()
     (folder := tmp_path / "shared").mkdir()

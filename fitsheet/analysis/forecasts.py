@@ -27,6 +27,9 @@ from fitsheet.words import quoted
 if TYPE_CHECKING:
     from fitsheet.analysis.analysis import Analysis
 
+# The fields of the plan that `best_fit` takes as keywords.
+KEYWORDS = ("series", "series_by", "separate", "combine", "period", "keep_last_period", "ahead")
+
 
 @remembered()
 def _table(analysis: Analysis) -> Table:

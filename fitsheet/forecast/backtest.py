@@ -16,6 +16,7 @@ from mlcore.types import Floats, Ints
 MOST_ORIGINS, FEWEST_ORIGINS, MOST_FITS = 6, 2, 90
 SHORTEST_TRIAL = 4  # periods of history
 CLEARLY = Bar(1, 0.06, 1)  # a guess is beaten by one standard error, and 3% of the typical miss
+ABOUT_AS_GOOD = 1.4  # in squared error: the plainest guess within this of the best is the one shown
 LAST, AVERAGE = "last", "average"  # the other guesses are named for the cycle that they repeat
 
 
@@ -36,7 +37,7 @@ class Record:
     trials: tuple[Trial, ...]
     distance: int
     error: float
-    guess: str  # the best of the simple guesses
+    guess: str  # the simple guess to compare with
     guess_error: float
     better: bool  # than that guess, by more than luck
     held: float  # the share of actual values inside the 95% range
@@ -66,7 +67,9 @@ def record_of(trials: tuple[Trial, ...]) -> Record:
         return squares(lambda trial: trial.guesses.get(name, trial.guesses[LAST]))
 
     own = squares(lambda trial: trial.figures[0])
-    guess = min(trials[0].guesses, key=lambda name: guessed(name).mean())
+    means = {name: float(guessed(name).mean()) for name in trials[0].guesses}
+    least = min(means.values())
+    guess = next(name for name, mean in means.items() if mean <= ABOUT_AS_GOOD * least)
     rival = guessed(guess)
     error, guess_error = math.sqrt(own.mean()), math.sqrt(rival.mean())
     order = np.arange(len(trials))
@@ -84,7 +87,7 @@ def record_of(trials: tuple[Trial, ...]) -> Record:
         error,
         guess,
         guess_error,
-        bool(better and guess_error > rounding),
+        bool(better and guess_error > rounding and own.mean() < least),
         float(inside[~np.isnan(actual)].mean()),
         size,
     )

@@ -81,7 +81,8 @@ def forecast_history(history: History, ahead: int, shortlist: Ints | None = None
     cycle = max(drifting(seen_cycles(calendar, len(values))), default=1)
     closed = np.resize(oddities.closed_slots(values, cycle), len(values) + ahead)
     values = np.where(closed[: len(values)], np.nan, values)
-    size = np.sqrt(np.mean(history.inputs**2, axis=0)) + 1e-300
+    size = np.sqrt(np.mean(history.inputs**2, axis=0))
+    size[size == 0] = 1
     history = replace(history, inputs=history.inputs / size)
     blend = _blend(replace(history, values=values), ahead, (), shortlist)
 

@@ -9,7 +9,7 @@ from fitsheet.forecast.drifting import Drifts
 from fitsheet.forecast.scales import Scale
 from mlcore.types import Floats, Ints, Mask
 
-ABSENT = 1e8  # the noise that takes a period out of the fit
+ABSENT = 1e6  # the noise that takes a period out of the fit; more would drown the rest in rounding
 TEMPER = 0.7  # no candidate is the truth, so the evidence is taken at less than its word
 CELLS_AT_ONCE = 4_000_000
 NEGLIGIBLE = 0.004  # of the heaviest candidate's weight

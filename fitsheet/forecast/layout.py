@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.forecast import likelihood
-from fitsheet.forecast.calendar import Calendar, Moments, find_calendar
+from fitsheet.forecast.calendar import YEAR, Calendar, Moments, find_calendar
 from fitsheet.forecast.clock import Clock, clocks
 from fitsheet.tables import Table
 from mlcore.types import Ints, Mask
@@ -35,11 +35,11 @@ def find_layout(table: Table, target: str) -> Layout | None:
     """None where nothing in the table could be forecast."""
     if table.columns[target].kind != "number":
         return None
-    records = None
+    records, valued = None, (table.frame[target].abs() < LARGEST_VALUE).to_numpy()
     for clock in itertools.islice(clocks(table, target), MOST_CLOCKS):
         moments = clock.moments(table.frame)
-        valued = (table.frame[target].abs() < LARGEST_VALUE).to_numpy()
         dated = valued & ~np.isnat(moments)
+        dated &= ~stray_dates(moments, dated)
         if dated.sum() < max(2, valued.sum() / 2):
             continue
         others = [name for name in table.columns if name not in (target, *clock.columns)]
@@ -52,6 +52,16 @@ def find_layout(table: Table, target: str) -> Layout | None:
             likely &= len(days) >= 2 * FEWEST_PERIODS and dated.sum() > 1.1 * len(days)
             records = Layout(clock, None, (), likely) if len(days) >= FEWEST_PERIODS else None
     return records
+
+
+def stray_dates(moments: Moments, dated: Mask) -> Mask:
+    """The odd row that is further from all the others than they are long: a mistyped year."""
+    ticks = moments.astype("M8[s]").astype(np.int64)
+    order, most = np.sort(ticks[dated]), max(int(dated.sum()) // 100, 1)
+    if len(order) < 2 * FEWEST_PERIODS or not (span := order[-1 - most] - order[most]):
+        return np.zeros_like(dated)
+    far = max(span, YEAR / 2)
+    return dated & ((ticks < order[most] - far) | (ticks > order[-1 - most] + far))
 
 
 def series_codes(frame: pd.DataFrame, by: Sequence[str]) -> Ints:
@@ -97,8 +107,10 @@ def _periodic(
     future = _has_future_rows(table, target, others, moments > distinct[-1])
     if series.max() >= min(len(distinct), MOST_SERIES) and (others or len(distinct) < 12):
         likely = False  # many subjects, each seen a few times
-    elif len(distinct) < FEWEST_PERIODS or len(np.unique(values)) == 2:
-        likely = False
+    elif len(np.unique(values)) == 2 and len(values) >= FEWEST_PERIODS and np.ptp(values) == 1:
+        likely = False  # yes or no
+    elif len(distinct) < FEWEST_PERIODS:
+        likely = not others
     elif future:
         likely = patterned or len(others) < likelihood.DRIVERS
     else:

@@ -6,6 +6,7 @@ from fitsheet.forecast.calendar import Calendar
 from mlcore.types import Floats, Mask
 
 ONE_OFF = 4.5  # robust standard deviations
+FEWEST_OPEN = 4  # periods, for there to be anything to fit
 RECURRING = 2.5
 MOST_ONE_OFFS = 0.04  # of the periods; more than that are the series' nature
 
@@ -15,9 +16,9 @@ def closed_slots(values: Floats, cycle: int) -> Mask:
     turns = np.pad(values, (0, -len(values) % cycle), constant_values=np.nan).reshape(-1, cycle)
     seen, zeros = (~np.isnan(turns)).sum(axis=0), (turns == 0).sum(axis=0)
     closed = (seen >= 2) & (zeros == seen)
-    if closed.all():
+    if seen[~closed].sum() < FEWEST_OPEN:
         return np.zeros(cycle, bool)
-    chance = zeros[~closed].sum() / max(seen[~closed].sum(), 1)
+    chance = zeros[~closed].sum() / seen[~closed].sum()
     found: Mask = closed & (chance**seen * cycle < 0.01)
     return found
 

@@ -1,6 +1,6 @@
 """A table's series, ready to forecast, with what was decided on the way."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +20,7 @@ from fitsheet.forecast.layout import (
     MOST_SERIES,
     Layout,
     series_codes,
+    stray_dates,
 )
 from fitsheet.forecast.likelihood import is_amount, is_measure
 from fitsheet.forecast.penalties import pace_of
@@ -78,6 +79,7 @@ class SeriesSet:
     )  # the last period, if its figure or its date suggests that it is unfinished
     too_short: tuple[str, ...]  # series that are left out
     undated: int  # rows
+    strays: tuple[Hashable, ...]  # rows whose date is far from all the others
     adds_up: bool | None  # whether a total over periods means anything; None if that is not known
     repeated: int  # rows that share a period with another, and were averaged
 
@@ -87,6 +89,8 @@ def build_series(table: Table, target: str, layout: Layout, choices: Choices) ->
     moments, values = layout.clock.moments(frame), frame[target].to_numpy()
     valued = np.abs(values) < LARGEST_VALUE
     past = valued & ~np.isnat(moments)
+    strays = stray_dates(moments, past)
+    past &= ~strays
     by = layout.by if choices.by is None else choices.by
     if choices.by is None and series_codes(frame, by).max() >= MOST_SERIES:
         by = ()
@@ -159,7 +163,8 @@ def build_series(table: Table, target: str, layout: Layout, choices: Choices) ->
         unfinished=found.unfinished,
         doubtful=last if doubtful else None,
         too_short=tuple(too_short),
-        undated=int(valued.sum() - past.sum()),
+        undated=int(valued.sum() - past.sum() - strays.sum()),
+        strays=tuple(frame.index[strays]),
         adds_up=combine == "add" and (not as_they_are or is_amount(table, target) or None),
         repeated=repeated,
     )

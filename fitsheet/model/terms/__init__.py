@@ -1,6 +1,6 @@
 """The kinds of term that a model file may hold."""
 
-from fitsheet.model.terms import levels, logarithm, lookups, polynomial, s_curve
+from fitsheet.model.terms import levels, logarithm, lookups, polynomial, s_curve, timeline
 from fitsheet.model.terms.term import Term
 
 TERMS: tuple[type[Term], ...] = (
@@ -9,4 +9,5 @@ TERMS: tuple[type[Term], ...] = (
     lookups.Lookups,
     logarithm.Logarithm,
     s_curve.SCurve,
+    timeline.Timeline,
 )

@@ -86,6 +86,9 @@ def _warnings(forecast: Forecast) -> Iterator[str]:
         yield f"No forecast is given where the rows stopped some time ago: {named(stopped)}."
     if source.undated:
         yield f"Left out, for want of a date or a series: {count(source.undated, 'row')}."
+    if source.strays:
+        rows = listed(f"row {label}" for label in source.strays)
+        yield f"Left out, as the date is far from the others: {rows}. Check it for a mistyped year."
     if source.repeated:
         yield (
             f"{count(source.repeated, 'row')} fell in the same {source.calendar.noun} as another, "

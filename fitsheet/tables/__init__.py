@@ -1,12 +1,22 @@
 """Bytes to a grid of cells to a typed Table, with a note for every guess."""
 
 from fitsheet.tables.columns.labels import YES_NO, label_key, places_by_key
-from fitsheet.tables.columns.numerals import PLACEHOLDERS
 from fitsheet.tables.columns.spellings import BLANK_LABELS
-from fitsheet.tables.frames import as_table, as_written, conform
+from fitsheet.tables.frames import as_table, as_written
+from fitsheet.tables.new_tables import conform, lacking, match_columns, read_like
 from fitsheet.tables.options import ENCODINGS, SEPARATORS
 from fitsheet.tables.read import read_table
-from fitsheet.tables.table import Column, DateOrder, DecimalMark, Kind, Reading, Table
+from fitsheet.tables.sheet import Sheet, source_sheet
+from fitsheet.tables.table import (
+    PLACEHOLDERS,
+    Column,
+    DateOrder,
+    DecimalMark,
+    Kind,
+    ReadAs,
+    Reading,
+    Table,
+)
 
 __all__ = [
     "BLANK_LABELS",
@@ -18,12 +28,18 @@ __all__ = [
     "DateOrder",
     "DecimalMark",
     "Kind",
+    "ReadAs",
     "Reading",
+    "Sheet",
     "Table",
     "as_table",
     "as_written",
     "conform",
     "label_key",
+    "lacking",
+    "match_columns",
     "places_by_key",
+    "read_like",
     "read_table",
+    "source_sheet",
 ]

@@ -27,12 +27,17 @@ class Cells:
     stored: Floats | None = None  # numbers that a workbook holds as numbers; NaN elsewhere
 
     @classmethod
-    def of(cls, text: Any, stored: Floats | None = None) -> "Cells":
-        """From a list or an Arrow array of text. A cell of nothing but spaces is empty."""
+    def verbatim(cls, text: Any, stored: Floats | None = None) -> "Cells":
+        """From a list or an Arrow array of text."""
         array = pa.array(text, pa.string()) if isinstance(text, list) else text.cast(pa.string())
         if isinstance(array, pa.ChunkedArray):
             array = array.combine_chunks()
-        cells = cls(array.fill_null("") if array.null_count else array, stored)
+        return cls(array.fill_null("") if array.null_count else array, stored)
+
+    @classmethod
+    def of(cls, text: Any, stored: Floats | None = None) -> "Cells":
+        """A cell of nothing but spaces is empty."""
+        cells = cls.verbatim(text, stored)
         # As signed bytes, everything outside ASCII is below the space too.
         if cells.content().view(np.int8).min(initial=127) > ord(" "):
             return cells

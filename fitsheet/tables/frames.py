@@ -1,6 +1,5 @@
-"""Tables from DataFrames, new tables read like old ones, and tables for writing out."""
+"""Tables from DataFrames, and tables for writing out."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,13 +9,12 @@ import pyarrow as pa
 
 from fitsheet.errors import UserError
 from fitsheet.tables.cells import Cells
-from fitsheet.tables.columns.convert import read_as, texts_by_row, typed_table
-from fitsheet.tables.columns.infer_kind import with_kind
+from fitsheet.tables.columns.convert import typed_table
+from fitsheet.tables.columns.surveys import as_survey
 from fitsheet.tables.layout.names import unique_names
 from fitsheet.tables.options import Options
 from fitsheet.tables.sources.sheet_process import split_cells
-from fitsheet.tables.table import Column, Source, Table
-from fitsheet.words import quoted
+from fitsheet.tables.table import Column, Table
 
 NUMBER, CATEGORY, DATE = Column("number"), Column("category"), Column("date")
 
@@ -39,47 +37,29 @@ def as_table(data: Table | pd.DataFrame) -> Table:
         if converted := _converted(frame[name]):
             arrays[name], columns[name] = converted
         else:
-            texts[name] = _cells(frame[name])
+            texts[name] = cells_of(frame[name])
     if not arrays and not texts:
-        return Table(frame, columns)
+        return as_survey(Table(frame, columns))
     typed = typed_table(texts, frame.index, Options()) if texts else Table(frame, {})
     frame = frame.copy(deep=False)
-    for name, values in (arrays | {name: typed.frame[name].array for name in texts}).items():
+    for name, values in (
+        arrays | {name: typed.frame[name].array for name in typed.columns}
+    ).items():
         frame[name] = values
-    return replace(typed, frame=frame, columns={**columns, **typed.columns})
-
-
-def conform(table: Table, name: str, like: Column) -> tuple[pd.Series, Mapping[Any, str]]:
-    """A column of a new table, read as the training column was, and its unreadable cells."""
-    if name not in table.columns:
-        raise UserError(f"The table has no column named {quoted(name)}.")
-    series, own = table.frame[name], table.columns[name]
-    source = table.sources.get(name)
-    # Dates, and levels that came as a Categorical, were never text to be read one way or another.
-    if source is None and own.kind == like.kind != "number" and not like.code_digits:
-        return series, {}
-    source = source or Source(_cells(series))
-    raw = with_kind(name, source.cells, like.kind)
-    chosen: dict[str, Any] = {
-        s: True for s in ("dash_is_zero", "keep_bounds", "abbreviated") if getattr(own, s)
-    }
-    settled: dict[str, Any] = {
-        "decimal": source.decimal or raw.settled_decimal() or like.decimal or own.decimal,
-        "date_order": (
-            source.date_order or raw.settled_order() or like.date_order or own.date_order
-        ),
-    }
-    if like.date_order == "ymd" and "ymd" in raw.dates.fitting_orders():
-        settled["date_order"] = "ymd"  # 21/04/25 rules out month first, but not year first
-    values, strays = read_as(raw, replace(like, **settled, **chosen))
-    unreadable = texts_by_row(source.cells, strays, series.index)
-    return pd.Series(values, index=series.index, name=name), unreadable
+    columns |= typed.columns
+    if lists := texts.keys() - typed.columns.keys():  # options take the place of their list
+        places = {name: at for at, name in enumerate(names)}
+        kept = sorted(columns.keys() - lists, key=frame.columns.get_loc)
+        kept.sort(key=lambda name: places[columns[name].tick_of or name])
+        frame, columns = frame[kept], {name: columns[name] for name in kept}
+    return as_survey(replace(typed, frame=frame, columns=columns))
 
 
 def as_written(table: Table) -> pd.DataFrame:
     """The frame, with its own text back in every cell that was read as blank."""
     frame = table.frame.copy(deep=False)
-    for name, source in table.sources.items():
+    for name in table.sources.keys() & table.columns.keys():
+        source = table.sources[name]
         lost = np.flatnonzero(frame[name].isna().to_numpy() & source.cells.filled())
         if len(lost):
             values = frame[name].astype(object).to_numpy(copy=True)
@@ -119,7 +99,7 @@ def _category(values: Any) -> Any:
     return pd.Categorical.from_codes(recoded[values.codes], pd.Index(categories), validate=False)
 
 
-def _cells(series: pd.Series) -> Cells:
+def cells_of(series: pd.Series) -> Cells:
     if series.dtype.kind in "fiu":
         if series.dtype.kind != "f" and len(series) and np.abs(series).max() > 2**53:
             return Cells.of(pa.array(series))

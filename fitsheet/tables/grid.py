@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +14,15 @@ from fitsheet.tables.cells import Cells, Positions
 from fitsheet.tables.table import Reading
 from fitsheet.words import listed
 
+EXCEL_COLUMNS = 16_384
 Merge = tuple[tuple[int, int], tuple[int, int]]  # (row, column) of two corners, from 0
+
+
+class Shown(NamedTuple):
+    """What a workbook's number format adds to a column's numbers."""
+
+    percent: bool = False
+    currency: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +33,9 @@ class Grid:
     reading: Reading
     notes: tuple[Note, ...] = ()
     merges: tuple[Merge, ...] = ()
-    percent_columns: frozenset[int] = frozenset()
+    shown: Mapping[int, Shown] = field(default_factory=dict)
+    # By column, the rows where a formula sums up other cells of that column.
+    summing: Mapping[int, list[int]] = field(default_factory=dict)
     lengths: Positions = field(default_factory=lambda: np.empty(0, int))  # of a text file's rows
 
     def rows(self, positions: Iterable[int]) -> list[list[str]]:
@@ -33,6 +45,8 @@ class Grid:
 
 
 def check_cells(rows: int, columns: int) -> None:
+    if columns > EXCEL_COLUMNS:  # fewer may be empty, or be periods that turn into rows
+        check_columns(columns)
     if rows * columns > limits().cells:
         raise UserError(
             f"The table spans {rows:,} rows and {columns:,} columns, and the limit is "
@@ -52,6 +66,12 @@ def check_columns(columns: int) -> None:
 def column_letters(position: int) -> str:
     before, last = divmod(position, 26)
     return (column_letters(before - 1) if before else "") + chr(ord("A") + last)
+
+
+@cache
+def column_position(letters: str) -> int:
+    before = column_position(letters[:-1]) + 1 if letters[:-1] else 0
+    return 26 * before + ord(letters[-1]) - ord("A")
 
 
 def rows_named(positions: Positions | list[int]) -> str:

@@ -1,12 +1,12 @@
 """The keywords of `read_table`, each of which overrules a guess."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import TypeVar, get_args
 
 from fitsheet.errors import UserError
-from fitsheet.tables.table import DateOrder, DecimalMark, Kind
+from fitsheet.tables.table import DateOrder, DecimalMark, Frequency, ReadAs
 from fitsheet.words import named, quoted
 
 SEPARATORS = {
@@ -54,12 +54,15 @@ class Options:
     encoding: str | None = None
     decimal: DecimalMark | Mapping[str, DecimalMark] | None = None
     date_order: DateOrder | Mapping[str, DateOrder] | None = None
-    kinds: Mapping[str, Kind] | None = None
+    kinds: Mapping[str, ReadAs] | None = None
     keep_rows: bool | None = None
     dash_is_zero: bool | None = None
     keep_bounds: bool | None = None
     keep_flagged: bool | None = None
     placeholder_is_blank: bool | None = None
+    orders: Mapping[str, Sequence[str]] | None = None
+    frequency: Frequency | None = None
+    turn: bool | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.sheet, str | None):
@@ -69,7 +72,9 @@ class Options:
         _check_whole("header_row", self.header_row, 0, 2**31)
         _check_whole("header_rows", self.header_rows, 1, MOST_HEADER_ROWS)
         _check_choice("separator", self.separator, SEPARATORS)
-        for option in ("keep_rows", *CELL_SWITCHES):
+        _check_choice("frequency", self.frequency, get_args(Frequency))
+        _check_orders(self.orders)
+        for option in ("keep_rows", "turn", "placeholder_is_blank", *CELL_SWITCHES):
             _check_choice(option, getattr(self, option), (True, False))
         for option, choices in BY_COLUMN.items():
             given = getattr(self, option)
@@ -83,7 +88,7 @@ class Options:
             ) from None
 
     def check_names(self, names: Collection[str]) -> None:
-        for option in BY_COLUMN:
+        for option in (*BY_COLUMN, "orders"):
             given = getattr(self, option)
             if isinstance(given, Mapping) and (unknown := [n for n in given if n not in names]):
                 raise UserError(
@@ -95,10 +100,10 @@ class Options:
 BY_COLUMN = {
     "decimal": get_args(DecimalMark),
     "date_order": get_args(DateOrder),
-    "kinds": get_args(Kind),
+    "kinds": get_args(ReadAs),
 }
 # Options that are copied to each number column's field of the same name.
-CELL_SWITCHES = ("dash_is_zero", "keep_bounds", "keep_flagged", "placeholder_is_blank")
+CELL_SWITCHES = ("dash_is_zero", "keep_bounds", "keep_flagged")
 
 
 def for_column(given: Value | Mapping[str, Value] | None, name: str) -> Value | None:
@@ -109,6 +114,20 @@ def _check_choice(option: str, value: object, choices: Collection[object]) -> No
     if value is not None and not (isinstance(value, str | bool) and value in choices):
         allowed = ", ".join(map(repr, choices))
         raise UserError(f"{option} cannot be {quoted(value)}. Choose one of {allowed}.")
+
+
+def _check_orders(orders: object) -> None:
+    lists = orders.values() if isinstance(orders, Mapping) else [] if orders is None else [None]
+    for labels in lists:
+        if not (
+            isinstance(labels, list | tuple)
+            and all(isinstance(label, str) for label in labels)
+            and len(set(labels)) == len(labels) > 1
+        ):
+            raise UserError(
+                "Give orders by column, each with two or more different labels from the lowest to "
+                "the highest, such as {'size': ['S', 'M', 'L']}."
+            )
 
 
 def _check_whole(option: str, value: int | None, least: int, most: int) -> None:

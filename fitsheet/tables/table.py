@@ -10,8 +10,13 @@ from fitsheet.notes import Note
 from fitsheet.tables.cells import Cells
 
 Kind = Literal["number", "category", "date"]
+# Ordered answers are read as numbers, and a list of ticks as a yes/no category for each option.
+ReadAs = Literal["number", "category", "date", "ordered", "ticks"]
+Frequency = Literal["year", "quarter", "month"]
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
+
+PLACEHOLDERS = (-999, -9999, -99999, -999.9, -9999.9, -999.99, -99.99)
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,24 @@ class Column:
     placeholder_is_blank: bool = False  # −999 is a blank
     na_is_label: bool = False  # "NA" is North America or Namibia
     code_digits: int = 0  # the length of codes such as 02134, whose zeros Excel drops
+    blank_codes: tuple[float, ...] = ()  # numbers such as 99 that stand for a blank
+    minutes_first: bool = False  # 49:49 is minutes and seconds
+    spans_years: bool = False  # 2008/09 is the year that starts in 2008
+    scale: tuple[str, ...] = ()  # ordered answers, lowest first; a value is a place among them
+    scale_start: int = 1  # the value of the first
+    tick: str = ""  # the option whose tick makes this column "yes"
+    tick_of: str = ""  # the column that lists the ticked options, unless each has its own
+    label: str = ""  # the part of a long name that tells it from the others
+    housekeeping: bool = False  # a survey tool's own record, such as the time of submitting
+
+    @property
+    def read_as(self) -> ReadAs:
+        return "ordered" if self.scale else "ticks" if self.tick else self.kind
+
+    @property
+    def blank_numbers(self) -> tuple[float, ...]:
+        usual = PLACEHOLDERS if self.placeholder_is_blank else ()
+        return tuple(dict.fromkeys((*self.blank_codes, *usual)))
 
 
 @dataclass(frozen=True)
@@ -43,6 +66,7 @@ class Reading:
     header_rows: int = 0
     separator: str | None = None
     encoding: str | None = None
+    turned: bool = False  # its periods ran across the top, and now run down
 
 
 @dataclass(frozen=True)
@@ -72,3 +96,6 @@ class Table:
     unreadable: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
     reading: Reading | None = None
     sources: Mapping[str, Source] = field(default_factory=dict, repr=False)
+    # The file, and where in it each column stands, from 0 for A: see `source_sheet`.
+    content: bytes = field(default=b"", repr=False)
+    positions: Mapping[str, int] = field(default_factory=dict, repr=False)

@@ -1,5 +1,6 @@
 """Small files for the reader's tests."""
 
+import csv
 import io
 import zipfile
 
@@ -17,6 +18,12 @@ ODS_NAMESPACES = " ".join(
 def read(rows, **options):
     """` / ` separates rows."""
     return read_table(rows.replace(" / ", "\n").encode(), **options)
+
+
+def column(texts, **options):
+    """A table whose column "v" has the cells that `|` separates."""
+    rows = "\n".join(f'"{text}";{place}' for place, text in enumerate(texts.split("|")))
+    return read_table(f"v;other\n{rows}".encode(), **options)
 
 
 def cells(table):
@@ -92,3 +99,9 @@ def ods(rows, manifest=""):
             "content.xml": content,
         }
     )
+
+
+def csv_of(rows, separator=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(rows)
+    return text.getvalue().encode()

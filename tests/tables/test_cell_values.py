@@ -1,13 +1,8 @@
 import numpy as np
 import pytest
-from sheet_writing import cells, chosen, questions, read, told
+from sheet_writing import cells, chosen, column, questions, read, told
 
 from fitsheet.tables import Column, label_key
-
-
-def column(texts, **options):
-    rows = " / ".join(f'"{text}";{place}' for place, text in enumerate(texts.split("|")))
-    return read(f"v;other / {rows}", **options)
 
 
 def test_a_clean_file_has_no_notes_and_keeps_its_row_numbers():
@@ -72,7 +67,8 @@ def test_codes_keep_their_zeros():
         ("(12%)|0.7 %", [-0.12, 0.007]),
         ("１２．５|3", [12.5, 3]),
         ("5 kg|7.5kg|3", [5, 7.5, 3]),
-        ("5 kg|300 g|3 kg|2 g", ["5 kg", "300 g", "3 kg", "2 g"]),
+        ("5 kg|300 g|3 kg|2 g", [5, 0.3, 3, 0.002]),
+        ("5 kg|300 cm|3 kg|2 cm", ["5 kg", "300 cm", "3 kg", "2 cm"]),
         ("10:30|9:15", [10.5, 9.25]),
         (" 1 |.5|760.", [1, 0.5, 760]),
         ("1|#DIV/0!|...|n/a|None|2", [1, None, None, None, None, 2]),
@@ -85,14 +81,18 @@ def test_codes_keep_their_zeros():
         ("12%|15|7%|0", [0.12, None, 0.07, 0]),
         ("1234567890123456789|1234567890123456788", ["1234567890123456789", "1234567890123456788"]),
         ('=""007""|=""012""', ["007", "012"]),
-        ("0|1|3+", ["0", "1", "3+"]),
+        ("0|1|3+", [0, 1, 3]),
         ("1st|2nd|3rd", ["1st", "2nd", "3rd"]),
         ("None|Gas|N/A|-", ["None", "Gas", None, "-"]),
         ("male|NA|female", ["male", None, "female"]),
         ("yes|Y|TRUE|no|N|yes|no", ["yes", "yes", "yes", "no", "no", "yes", "no"]),
+        ("Leeds|Leeds.|York|Leeds", ["Leeds", "Leeds", "York", "Leeds"]),
+        ("a|#SPILL!|#CALC!|#ERROR!|b", ["a", None, None, None, "b"]),
+        ("2020-W01|2020-W53|2021-W01-3", ["2019-12-30", "2020-12-28", "2021-01-06"]),
+        ("2008/09|1999/2000", ["2008-01-01", "1999-01-01"]),
         ("N|S|No", ["N", "S", "No"]),
         ("Jan|Feb", ["Jan", "Feb"]),
-        ("2009-10|2010-11", ["2009-10", "2010-11"]),
+        ("2009-10|2010-11", ["2009-01-01", "2010-01-01"]),
         ("4-Mar-21|March 5th, 2021|6. März 2021", ["2021-03-04", "2021-03-05", "2021-03-06"]),
         ("Jan 2020|2020-02|2020M03|2020 Q2", [f"2020-0{month}-01" for month in (1, 2, 3, 4)]),
         ("3/14/2021 2:05 PM|3/4/2021 12:00 AM", ["2021-03-14 14:05:00", "2021-03-04"]),
@@ -119,7 +119,7 @@ def test_spellings(texts, expected):
         ("v,w / 1,- / -,2 / 3,4", [1, None, 3], [1, 0, 3]),
         ("v,w / <1,1 / 5,2", [None, 5], [1, 5]),
         ("v,w / 78115 b,1 / 5,2 / 6,3", [78115, 5, 6], [None, 5, 6]),
-        ("v,w / -999,1 / 5,2", [-999, 5], [None, 5]),
+        ("v,w / -999,1 / 5,2", [None, 5], [-999, 5]),
         ("date,w / 44289,1", ["2021-04-03"], [44289]),
         ("zip code,w / 10001,1 / 94110,2", ["10001", "94110"], [10001, 94110]),
         ("v,w / 1,1 / 2,2 / few,3 / lots,4", ["1", "2", "few", "lots"], [1, 2, None, None]),

@@ -83,9 +83,9 @@ def test_the_new_files_other_columns_outrank_training():
 
 
 def test_cells_that_do_not_fit_are_given_back():
-    table = read("v,d / soon,2021-04-03 / 2,2021-04-04 / 5 g,")
+    table = read("v,d / soon,2021-04-03 / 2,2021-04-04 / 5 cm,")
     column, unreadable = conform(table, "v", Column("number", unit="kg"))
-    assert (values(column), unreadable) == ([None, 2, None], {2: "soon", 4: "5 g"})
+    assert (values(column), unreadable) == ([None, 2, None], {2: "soon", 4: "5 cm"})
     assert conform(table, "d", Column("number"))[1] == {2: "2021-04-03", 3: "2021-04-04"}
     with pytest.raises(UserError, match="“z”"):
         conform(table, "z", Column("number"))

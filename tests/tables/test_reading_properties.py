@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sheet_writing import cells, chosen, questions, xlsx
 
 from fitsheet.errors import UserError
-from fitsheet.tables import Column, as_written, conform, read_table
+from fitsheet.tables import Column, as_written, conform, read_like, read_table, source_sheet
 
 LABELS = ["Zürich", "São Paulo", "None", "late, but fine", 'the "best"', "a;b", "North"]
 DATE_STYLES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%Y", "%B %d, %Y"]
@@ -82,7 +82,59 @@ def test_any_style_reads_back(table, spell, separator, encoding, ending, quoting
     assert read.frame.index[0] == len(title) + 2
 
 
+PIECES = [
+    "1",
+    "200",
+    "1,200",
+    "2019",
+    "Ann",
+    "red car",
+    " ",
+    ",",
+    ", ",
+    ";",
+    "\t",
+    "|",
+    "\n",
+    '"',
+    "\\",
+    "$",
+]
+
+
+@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@given(
+    st.data(),
+    st.integers(2, 4),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_whatever_the_csv_module_writes_comes_back_cell_for_cell(data, width, separator, quoting):
+    cell = st.lists(st.sampled_from(PIECES), max_size=5).map("".join)
+    row = st.tuples(cell.map("7{}".format), *[cell] * (width - 1)).map(list)
+    rows = [["name", "unit price", "n", "note"][:width], *data.draw(st.lists(row, min_size=1))]
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, quoting=quoting).writerows(rows)
+    table = read_table(text.getvalue().encode(), header_row=1, keep_rows=True)
+    assert source_sheet(table).cells.to_numpy().tolist() == rows
+    assert len(table.frame) == len(rows) - 1
+
+
 SCRAPS = [
+    *(
+        "2h 5m",
+        "5'4",
+        "7/10",
+        "1-5",
+        "9 PM",
+        "99",
+        "Agree",
+        "Never",
+        "Often",
+        "a;b",
+        "1,3",
+        "2008/09",
+    ),
     *("", " ", "0", "1", "-1", "2.5", "1,750", "1.750", "007", "1e999", "1e308", "nan", "-", "<1"),
     *("12%", "(3)", "$", "5 kg", "7 b", "3+", "-999", "9" * 30, "10:30", "1:2:3", "１２", "٣", "²"),
     *("03/04/21", "31/02/2021", "2021-04-03", "2021-04-03 25:61", "Jan 2020", "44289", "2020"),
@@ -97,6 +149,7 @@ OPTIONS = {
     "decimal": [".", ","],
     "date_order": ["dmy", "mdy", "ymd"],
     "keep_rows": [True],
+    "turn": [True],
     "placeholder_is_blank": [True],
 }
 
@@ -123,13 +176,14 @@ def check_promises(table):
     assert frame.columns.is_unique
     assert frame.index.is_monotonic_increasing
     assert as_written(table).shape == frame.shape
+    assert (sheet := source_sheet(table)).rows.isin(sheet.cells.index).all()
+    pd.testing.assert_frame_equal(read_like(table, table.columns).frame, frame)
     for name, column in table.columns.items():
         if column.kind == "number":
             assert frame[name].dtype == np.float64
             assert not np.isinf(frame[name]).any()
         elif column.kind == "category":
             assert set(frame[name].cat.categories) == set(frame[name].dropna())
-        pd.testing.assert_series_equal(conform(table, name, column)[0], frame[name])
         for kind in {"number", "date", "category"} - {column.kind}:
             assert len(conform(table, name, Column(kind))[0]) == len(frame)
 

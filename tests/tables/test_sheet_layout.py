@@ -3,6 +3,8 @@ from sheet_writing import cells, read, told
 
 from fitsheet.errors import UserError
 
+SALES = [412, 388, 530, 275, 610, 455, 390, 505]
+SHOPS = "shop,sales / " + " / ".join(f"S{n},{sales}" for n, sales in enumerate(SALES))
 REPORT = "Sales 2024,, /  / shop,a,b / N,1,10 /  / S,2,20 / Total,3,30 /  / Source: our books,,"
 
 
@@ -37,6 +39,18 @@ def test_a_total_that_is_no_total_is_data():
         ("year,v,rate / 2020,10,0.1 / 2021,30,0.5 / Total,40,0.4", [2, 3]),
         ("name,v / Ann,1 / Bob,2 / Cy,9 / Max,5", [2, 3, 4, 5]),
         ("x,y / 1,1 / 2,2 / 3,3", [2, 3, 4]),
+        ("a,b,c,d,e,v / p,q,r,s,t,5 / p,q,r,s,u,7 / ,,,,Total,12", [2, 3]),
+        (f"{SHOPS} / Whole chain,{sum(SALES)}", range(2, 10)),
+        (f"{SHOPS} / YTD,{sum(SALES[:-2])}", range(2, 10)),
+        (f"{SHOPS} / Total,{sum(SALES[::2])}", range(2, 10)),
+        (f"{SHOPS} / Total,{max(SALES) + 5}", range(2, 11)),
+        (
+            "g,v,w / a,1201,35.5 / b,3410,12.25 / East,4611,47.75 / c,15,1 / d,2215,7.5 / West,2230,8.5",
+            [2, 3, 5, 6],
+        ),
+        ("n,v / 1,1 / 2,1 / 3,2 / 4,4 / 5,8 / 6,3", range(2, 8)),
+        ("who,town,v / Ann,Rome,1 / Bob,Rome,2 / Di,Rome,4 /  / Cy,Rome,", [2, 3, 4, 6]),
+        ("| a | b | / |:-|-:| / | 1 | 2 | / | 3 | 4 |", [3, 4]),
         ("a,b / 1,2 / a,b / 3,4", [2, 4]),
         ("a,b / 1,2 / # pump off / 3,4", [2, 4]),
         ("a,b / 1,2 / 3,4 /  / Costs / k,l / 10,20 / 30,40", [2, 3]),
@@ -49,7 +63,7 @@ def test_a_total_that_is_no_total_is_data():
 )
 def test_only_rows_of_data_are_kept_and_the_others_are_noted(rows, kept):
     table = read(rows)
-    assert list(table.frame.index) == kept
+    assert list(table.frame.index) == list(kept)
     assert ("Left out" in told(table)) == (len(kept) < rows.count(" / "))
 
 

@@ -6,6 +6,7 @@ from sheet_writing import cells, read, told
 from fitsheet.errors import UserError
 from fitsheet.tables import ENCODINGS, SEPARATORS, read_table
 
+DIGITS = "".join(f"{n};{n * 7.31:.2f}\n" for n in range(200))
 XY = {"x": [1.5, 3], "y": [2, 4]}
 
 
@@ -41,6 +42,8 @@ def test_whole_lines_held_in_one_cell_are_split():
         ("x / 1,5 / 2,25", [1.5, 2.25]),
         ("1,5 / 2 / 2,25", [1.5, 2, 2.25]),
         ("unit price / 1 250,5 / 300", [1250.5, 300]),
+        ("car / 2019 Ford Focus / 2015 Fiat Uno", ["2019 Ford Focus", "2015 Fiat Uno"]),
+        ('unit price / "1,200" / 780 / "2,436"', [1200, 780, 2436]),
         ("name / Lee, Ann / Ray, Bob", ["Lee, Ann", "Ray, Bob"]),
     ],
 )
@@ -62,11 +65,17 @@ def test_a_gap_in_aligned_text_stays_in_its_column():
     }
 
 
-@pytest.mark.parametrize("later", ["y", '"y"', '"'])
+@pytest.mark.parametrize("later", ["y", '"y"'])
 def test_an_unclosed_quote_swallows_no_rows(later):
     table = read(f'a,b,c / 1,"x,3 / 4,{later},6 / 7,z,9')
     assert cells(table)["c"] == [3, 6, 9]
     assert "quotation mark" in told(table)
+
+
+def test_ditto_marks_that_pair_up_are_warned_of():
+    table = read('a,b,c / 1,",3 / 4,",6 / 7,z,9')
+    assert cells(table)["c"] == [6, 9]
+    assert "row 2" in told(table)
 
 
 def test_quoted_cells_hold_anything_and_count_as_one_row():
@@ -104,14 +113,43 @@ def test_a_long_file_with_a_late_surprise():
         ("utf-8-sig", "Größe"),
         ("utf-16", "Größe"),
         ("cp1252", "Année de référence à Genève"),
+        ("cp1252", "Temperature (°C)"),
+        ("cp1252", "Año"),
+        ("cp1252", "Sales (£)"),
         ("cp1251", "Средняя цена квартиры"),
         ("cp932", "対象となるリスクの割合"),
     ],
 )
 def test_encodings(encoding, words):
-    table = read_table(f"{words};y\n1;2\n3;4\n".encode(encoding))
+    table = read_table(f"{words};y\n{DIGITS}".encode(encoding))
     assert list(table.frame) == [words, "y"]
     assert table.reading.encoding in ENCODINGS
+
+
+def test_pounds_among_digits():
+    table = read_table(("n;cost\n" + DIGITS.replace(";", ";£")).encode("cp1252"))
+    assert (table.columns["cost"].currency, cells(table)["cost"][1]) == ("£", 7.31)
+
+
+def test_a_file_cut_inside_a_letter_is_read_with_a_warning():
+    table = read_table("n,town\n1,Málaga\n2,Genève\n3,Bogotá".encode()[:-1])
+    assert cells(table)["town"][:2] == ["Málaga", "Genève"]
+    assert "line 4" in told(table)
+
+
+def test_names_stand_over_their_columns_in_aligned_text():
+    title = "Station one / Missing data is marked by  ---."
+    rows = [f"  1948  {month:2}    {month}.5     4.0" for month in range(1, 8)]
+    with_units = read(
+        " / ".join([title, "  yyyy  mm   tmax    rain", "             degC      mm", *rows])
+    )
+    assert list(with_units.frame) == ["yyyy", "mm", "tmax degC", "rain mm"]
+    in_part = read(" / ".join(["#            mean    rain", "#          of max  in all", *rows]))
+    assert list(in_part.frame) == ["Column A", "Column B", "mean of max", "rain in all"]
+
+
+def test_a_table_pasted_in_a_markdown_fence():
+    assert cells(read("```csv / x,y / 1.5,2 / 3,4 / ```")) == XY
 
 
 def test_the_encoding_can_be_overruled():
@@ -153,6 +191,11 @@ def test_excel_2003_xml():
         (b'[{"x": 1}]', "JSON"),
         (b"\x89PNG\r\n\x1a\n", "a picture"),
         (bytes(range(256)) * 4, "neither text nor a spreadsheet"),
+        (
+            b"Dear Sam,\n\nThank you for the figures, which came on 3 May.\n"
+            b"I will look at them as soon as I am back.\n\nYours,\nAlex",
+            "sentences",
+        ),
         (b"<html><p>Please sign in", "no table"),
     ],
 )

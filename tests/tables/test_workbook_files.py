@@ -1,6 +1,8 @@
+import io
 from datetime import date, datetime
 
 import pytest
+import xlsxwriter
 from sheet_writing import cells, chosen, ods, questions, told, xlsx, zipped
 
 from fitsheet.errors import UserError
@@ -44,6 +46,32 @@ def test_percent_formats_and_error_cells():
 
 def test_formulas_that_were_never_worked_out_are_warned_of():
     assert "formulas" in told(read_table(xlsx([["x", "y"], [1, "=A2*2"], [3, "=A3*2"]])))
+
+
+def test_a_row_whose_formula_sums_up_others_is_no_data():
+    rows = [
+        ["shop", "v", "running"],
+        *([f"S{n}", 10 + n] for n in range(6)),
+        ["Shown", 0],
+        ["S9", 5],
+    ]
+
+    def touch(book):
+        sheet = book.worksheets()[0]
+        sheet.write_formula("B8", "=SUBTOTAL(109,B2:B7)", None, 23)
+        for row in range(3, 8):
+            sheet.write_formula(f"C{row}", f"=SUM(C$2:C{row - 1})", None, row)
+
+    assert cells(read_table(xlsx(rows, touch=touch)))["v"] == [10, 11, 12, 13, 14, 15, 5]
+
+
+@pytest.mark.parametrize("from_1904", [False, True])
+def test_times_keep_their_fractions_and_their_days(from_1904):
+    days, buffer = [58.21 / 86_400, 0.3125, 1, 2.25], io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"date_1904": from_1904}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["t", *days], book.add_format({"num_format": "h:mm:ss"}))
+    assert cells(read_table(buffer))["t"] == pytest.approx([24 * day for day in days])
 
 
 def test_merged_cells():

@@ -1,20 +1,22 @@
 """Notes and questions about the cells of columns that have been read."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from fitsheet.notes import Answer, Note
-from fitsheet.tables.cells import Floats, Mask
+from fitsheet.tables.cells import Mask
 from fitsheet.tables.columns.dates import LAST_SHORT_YEAR, Moments
 from fitsheet.tables.columns.infer_kind import RawColumn
 from fitsheet.tables.columns.labels import Levels
-from fitsheet.tables.columns.numerals import PLACEHOLDERS
+from fitsheet.tables.columns.numerals import OUT_OF
+from fitsheet.tables.columns.spellings import Spelling
+from fitsheet.tables.columns.units import conversion
 from fitsheet.tables.options import Options
 from fitsheet.tables.table import Column
-from fitsheet.words import count, listed, named, quoted
+from fitsheet.words import count, listed, named, number, quoted
 
 # For each switch: what such cells are, the reading taken by default, and the words for
 # the switch off and on.
@@ -22,7 +24,13 @@ SWITCHES = {
     "dash_is_zero": ("dashes", False, "blank", "zero"),
     "keep_bounds": ("limits or estimates", False, "blank", "the number shown"),
     "keep_flagged": ("numbers with a flag", True, "blank", "the number without its flag"),
-    "placeholder_is_blank": ("possible stand-ins for a blank", False, "the number shown", "blank"),
+    "placeholder_is_blank": ("codes far from the other values", True, "the number shown", "blank"),
+}
+READ_AS = {
+    "number": "a number",
+    "date": "a date",
+    "ordered": "a point of its scale",
+    "ticks": "a tick",
 }
 Doubts = dict[str, Mask]  # for each switch, the cells of one column that it decides
 
@@ -44,28 +52,19 @@ def blank_notes(raw: RawColumn, marks: Mask, strays: Mask, index: pd.Index) -> I
         yield Note(f"In {name}, read as blank: {cells_named(raw, marks, index)}.")
     if strays.any():
         yield Note(
-            f"In {name}, {count(int(strays.sum()), 'cell')} could not be read as a {raw.kind} "
+            f"In {name}, {count(int(strays.sum()), 'cell')} could not be read as {READ_AS[raw.kind]} "
             f"and counted as blank: {cells_named(raw, strays, index)}.",
             "warning",
         )
 
 
-def doubts_about(raw: RawColumn, like: Column, values: Floats) -> Doubts:
-    doubts = {}
-    shown = raw.plain[0] if raw.plain else values
+def doubts_about(raw: RawColumn, like: Column, coded: Mask | None) -> Doubts:
+    doubts = {} if coded is None else {"placeholder_is_blank": coded}
     if not raw.plain:
         numerals, has_flags = raw.numerals, not (like.unit or like.abbreviated)
         doubts["dash_is_zero"] = numerals.where(lambda s: s.role == "dash")
-        doubts["keep_bounds"] = numerals.where(lambda s: s.bound)
+        doubts["keep_bounds"] = numerals.where(lambda s: s.bound not in ("", "+"))
         doubts["keep_flagged"] = numerals.where(lambda s: s.could_be_flag and has_flags)
-        if like.placeholder_is_blank:
-            shown = numerals.values(replace(like, placeholder_is_blank=False))[0]
-    lowest = np.fmin.reduce(shown, initial=0)
-    # A stand-in lies far below every real value.
-    if lowest in PLACEHOLDERS and (
-        like.placeholder_is_blank or not ((shown > lowest) & (shown < lowest / 2)).any()
-    ):
-        doubts["placeholder_is_blank"] = shown == lowest
     return {switch: cells for switch, cells in doubts.items() if cells.any()}
 
 
@@ -104,17 +103,80 @@ def number_notes(raw: RawColumn, like: Column) -> Iterator[Note]:
         yield Note(text, "warning")
     elif like.percent:
         yield Note(f"{name} holds percentages, which were read as shares: 12% is 0.12.")
+    yield from (Note(f"{name} {text}.") for text in _unit_remarks(raw, like))
+
+
+def _unit_remarks(raw: RawColumn, like: Column) -> Iterator[str]:
+    numerals = raw.numerals
+
+    def example(test: Callable[[Spelling], object]) -> str:
+        """Such as “2 hr 30 min” is 2.5; nothing if no such cell was read."""
+        if not numerals.count(test):
+            return ""
+        values = numerals.values(like)[0]
+        first = np.flatnonzero(numerals.where(test) & ~np.isnan(values))[:1]
+        return "".join(
+            f"{quoted(t.strip())} is {number(values[first[0]], 4)}" for t in raw.cells.texts(first)
+        )
+
     if like.abbreviated:
-        yield Note(f"In {name}, K, M and B were read as thousands, millions and billions.")
+        yield f"has abbreviated amounts, which were read in full: {example(lambda s: s.suffix)}"
     elif like.unit.startswith("h:mm"):
-        yield Note(f"{name} holds times, which were read as hours: 1:30 is 1.5.")
+        short = example(lambda s: like.minutes_first and len(s.parts) == 2)
+        yield f"holds times, which were read as hours: {short or example(lambda s: s.form)}"
+    elif like.unit.startswith(OUT_OF):
+        yield f"holds marks {like.unit}: {example(lambda s: s.form)}"
+    elif converted := example(
+        lambda s: (
+            like.unit and s.suffix and (s.form == "amounts" or conversion(s.suffix, like.unit) != 1)
+        )
+    ):
+        yield f"was read in the unit {quoted(like.unit)}: {converted}"
     elif like.unit:
-        yield Note(f"{name} was read as numbers, without the unit {quoted(like.unit)}.")
+        yield f"was read as numbers, without the unit {quoted(like.unit)}"
+    if midpoint := example(lambda s: s.form == "range"):
+        yield f"has ranges, which were read as their midpoints: {midpoint}"
+    if least := example(lambda s: s.bound == "+"):
+        yield f"has numbers with no upper end, which were read as the least they can be: {least}"
+
+
+def scale_notes(columns: Mapping[str, Column]) -> Iterator[Note]:
+    """One note for each scale, however many questions share it."""
+    scales = defaultdict(list)
+    for name, column in columns.items():
+        if column.scale:
+            scales[column.scale, column.scale_start].append(name)
+    for (scale, start), names in scales.items():
+        yield Note(
+            f"Answers in {named(names, 3)} were put in order and counted from {start}: "
+            f"{named(scale, 11)}.",
+            kind="order",
+        )
+
+
+def tick_notes(raws: Sequence[RawColumn]) -> Iterator[Note]:
+    ticks = [raw for raw in raws if raw.kind == "ticks"]
+    if lone := [raw.name for raw in ticks if not raw.options]:
+        yield Note(
+            f"In {named(lone)}, a filled cell was read as yes and a blank as no.", kind="ticks"
+        )
+    for raw in ticks:
+        if raw.options:
+            yield Note(
+                f"{quoted(raw.name)} lists ticked options, and became a yes/no column for each of "
+                f"{named(raw.options, 8)}.",
+                kind="ticks",
+            )
 
 
 def date_notes(raw: RawColumn, moments: Moments, index: pd.Index) -> Iterator[Note]:
     name, dates = quoted(raw.name), raw.dates
     spellings = dates.spellings.values()
+    if raw.spans_years:
+        yield Note(
+            f"Years such as {quoted(raw.sample[0])} in {name} were dated by their first year."
+        )
+        return
     if any(spelled.zoned for spelled in spellings):
         yield Note(f"Times in {name} were read as written, without their time zones.")
     if any(spelled.digits("year") == 2 for spelled in spellings):

@@ -43,7 +43,8 @@ def decimal_marks(
         guess: DecimalMark = "," if grouped.count(".") > grouped.count(",") else "."
         guessed |= dict.fromkeys((raw.name for raw in group), guess)
         # Points are decimal in a comma-separated file or a DataFrame, unless the values object.
-        if grouped or separator not in (",", None):
+        is_dollars = all(r.numerals.count(lambda s: s.currency in ("$", "£")) for r in group)
+        if (grouped or separator not in (",", None)) and not (is_dollars and separator == ","):
             marks: tuple[DecimalMark, ...] = (guess, "," if guess == "." else ".")
             answers = [Answer(_number_label(cell, m), "decimal", m, column) for m in marks]
             notes.append(_question(group, f"numbers such as {quoted(cell)}", answers))
@@ -55,7 +56,15 @@ def date_orders(
 ) -> Convention[DateOrder]:
     settled = _settled(raws, options.date_order, RawColumn.settled_order)
     orderable = [s for s in raws if s.kind == "date" and s.dates.orderable.any()]
-    notes = [
+    notes = []
+    if unfit := [
+        s for s in orderable if settled[s.name] == "ymd" and not s.dates.has_short_years()
+    ]:
+        settled |= {raw.name: raw.settled_order() for raw in unfit}
+        cell = unfit[0].cells.texts(np.flatnonzero(unfit[0].dates.orderable)[:1])[0]
+        text = f"Dates such as {quoted(cell)} end in their year, so they cannot be read year first."
+        notes.append(Note(text, "warning"))
+    notes += [
         _order_taken(names, order)
         for order in ORDER_WORDS
         if (names := [s.name for s in orderable if settled[s.name] == order])

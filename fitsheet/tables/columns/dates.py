@@ -67,10 +67,14 @@ PATTERNS = [
         r"(?P<month>99?)/(?P<year>9999)",
         r"(?P<year>9999)[- ]?Q(?P<quarter>9)",
         r"Q(?P<quarter>9)[-/ ]?(?P<year>9999)",
+        r"(?P<quarter>9)Q[-/ ]?(?P<year>9999)",
+        r"(?P<year>9999)[- ]?W(?P<week>99?)(?:-(?P<day>9))?",
+        r"(?:W|Week |Wk |KW ?)(?P<week>99?)[-/ ,]+(?P<year>9999)",
         r"(?P<year>9999)[年년] ?(?P<month>99?)[月월](?: ?(?P<day>99?)[日일])?",
     )
 ]
-NUMERIC_PARTS = ("year", "month", "day", "first", "middle", "quarter")
+SPAN_OF_YEARS = re.compile(r"\s*(?:FY ?)?(\d{4}) ?[-/–] ?(\d\d|\d{4})\s*")
+NUMERIC_PARTS = ("year", "month", "day", "first", "middle", "quarter", "week")
 TIME_PARTS = ("hour", "minute", "second", "fraction")
 
 
@@ -143,12 +147,16 @@ class Dates:
             self._moments[order] = moments[self.repeats]
         return self._moments[order]
 
+    def has_short_years(self) -> bool:
+        """Whether some cell, such as 21/04/25, could start with its year."""
+        return any(s.digits("year") == s.digits("first") == 2 for s in self.spellings.values())
+
     def fitting_orders(self) -> list[DateOrder]:
         """The orders that make the most cells real dates."""
         if not self.orderable.any():
             return []
         orders: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
-        short = any(s.digits("year") == s.digits("first") == 2 for s in self.spellings.values())
+        short = self.has_short_years()
         fits = {order: (~np.isnat(self.in_order(order))).sum() for order in orders[: 2 + short]}
         return [order for order in fits if fits[order] == max(fits.values())]
 
@@ -170,9 +178,12 @@ class Dates:
     def is_dotted(self) -> bool:
         return all(s.dotted for s in self.spellings.values() if "first" in s.spans)
 
-    def values(self, order: DateOrder | None) -> tuple[Moments, Mask]:
+    def values(self, order: DateOrder | None, spans_years: bool = False) -> tuple[Moments, Mask]:
         """Each cell's moment, and which cells could not be read. Numbers count as Excel's days."""
         moments = self.in_order(order or "dmy")
+        if spans_years:
+            starts = year_starts(self.cells)
+            moments = np.where(np.isnat(starts), moments, starts)
         if not np.isnat(moments).any():
             return moments, np.zeros(len(moments), bool)
         moments = moments.copy()
@@ -192,8 +203,46 @@ class Dates:
         return moments, unreadable
 
 
+def first_year(text: str) -> int | None:
+    """Of a financial or school year such as 2008/09."""
+    found = SPAN_OF_YEARS.fullmatch(text)
+    is_span = (
+        found and FIRST_YEAR < int(found[1]) < 2200 and str(int(found[1]) + 1).endswith(found[2])
+    )
+    return int(found[1]) if found and is_span else None
+
+
+def year_starts(cells: Cells) -> Moments:
+    """The first day of the first year, for cells such as 2008/09, and NaT for the rest."""
+    encoded = cells.text.dictionary_encode()
+    years = [str(first_year(text) or "NaT") for text in encoded.dictionary.to_pylist()]
+    return np.array(years, "M8[us]")[encoded.indices.to_numpy()]
+
+
+def from_digits(numbers: Floats) -> Moments | None:
+    """Numbers that all spell a date in the same way: 202104, 20210403, 2021040323 and so on."""
+    known = ~np.isnan(numbers)
+    digits = len(f"{np.max(numbers[known], initial=0):.0f}")
+    if digits not in (6, 8, 10, 12, 14) or (numbers[known] % 1).any():
+        return None
+    full = np.maximum(numbers[known], 0).astype(np.int64) * 10 ** (14 - digits) + 10**6 * (
+        digits == 6
+    )
+    month, day, hour, minute, second = (full // 10**place % 100 for place in (8, 6, 4, 2, 0))
+    year = full // 10**10
+    read = _calendar(year, month, day) + (3600 * hour + 60 * minute + second).astype("m8[s]")
+    is_real = (year >= 1800) & (year <= 2200) & (hour <= 24) & (minute < 60) & (second < 60)
+    if not is_real.all() or np.isnat(read).any():
+        return None
+    moments = np.full(len(numbers), NO_DATE)
+    moments[known] = read
+    return moments
+
+
 def from_numbers(numbers: Floats) -> Moments:
     """Years (2021), Excel's day numbers (44289), 20210403, or Unix seconds or milliseconds."""
+    if (spelled := from_digits(numbers)) is not None:
+        return spelled
     moments = np.full(len(numbers), NO_DATE)
     unix = np.datetime64("1970-01-01", "us")
     for low, high, epoch, seconds in (
@@ -230,6 +279,12 @@ def _moments(
     years = part(year)
     if spelled.digits(year) == 2:
         years += np.where(years <= LAST_SHORT_YEAR, 2000, 1900)
+    if "week" in spelled.spans:  # ISO 8601: week 1 holds 4 January, and starts on a Monday
+        fourth = _calendar(years, part("month", 1), part("month", 4))
+        weekday = (fourth.astype("M8[D]").astype(np.int64) + 3) % 7
+        days = 7 * (part("week") - 1) + part("day", 1) - 1 - weekday
+        is_real = (part("week") >= 1) & (part("week") <= 53)
+        return np.where(is_real, fourth + days.astype("m8[D]"), NO_DATE)
     months = 3 * part("quarter") - 2 if "quarter" in spelled.spans else part(month, spelled.month)
     moments = _calendar(years, months, part(day, 1))
     if "hour" not in spelled.spans:

@@ -1,24 +1,44 @@
-"""Deciding whether one column holds numbers, dates or labels."""
+"""Deciding whether one column holds numbers, dates, labels, ordered answers or ticks."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from fitsheet.errors import UserError
 from fitsheet.notes import Answer, Note
-from fitsheet.tables.cells import DIGITS_TO_NINES, FULL_WIDTH, Cells, Floats
-from fitsheet.tables.columns.dates import Dates, date_spelling, from_numbers
+from fitsheet.tables.cells import DIGITS_TO_NINES, FULL_WIDTH, Cells, Floats, Mask
+from fitsheet.tables.columns.dates import (
+    Dates,
+    Moments,
+    date_spelling,
+    first_year,
+    from_digits,
+    from_numbers,
+)
 from fitsheet.tables.columns.labels import LabelTexts
 from fitsheet.tables.columns.numerals import Numerals, accepts, plain_numbers
-from fitsheet.tables.columns.spellings import spelling
-from fitsheet.tables.table import Column, DateOrder, DecimalMark, Kind
-from fitsheet.words import named, quoted
+from fitsheet.tables.columns.scales import MOST_POINTS, chosen_scale, find_scale
+from fitsheet.tables.columns.spellings import BLANK_LABELS, spelling
+from fitsheet.tables.columns.ticks import BETWEEN_TICKS, listed_options
+from fitsheet.tables.columns.units import UNITS
+from fitsheet.tables.table import Column, DateOrder, DecimalMark, ReadAs
+from fitsheet.words import count, named, quoted
 
 DATE_NAME = re.compile(r"\b(date|datum|fecha|dob|day|datetime|timestamp|yyyymmdd)\b")
+# Names that are about a moment only when nothing else is in them: not "start salary".
+EVENT_NAME = re.compile(
+    r"(last |first )?(joined|hired|born|created|updated|modified|opened|closed|started|ended|"
+    r"registered|enrolled|signed( up)?|signup|shipped|delivered|due|expires|expiry|start|end|since|"
+    r"until|when|month|period|week|time|hour|yyyymm(ddhh)?)( on| at)?|\w+ed (on|at)|\w+ since"
+)
 CODE_NAME = re.compile(r"\b(code|zip|zipcode|postcode|postal|plz|fips)\b")
-KIND_WORDS = {"number": "Numbers", "category": "Labels", "date": "Dates"}
+KIND_WORDS = {"number": "Numbers", "category": "Labels", "date": "Dates", "ticks": "Ticked options"}
 MOST_STRAYS = 0.2  # the share of unreadable cells that a column of values may have
+MOST_ORDERED = 100
 FEW_VALUES = 12  # no more distinct numbers than this may be the points of a scale
 
 
@@ -28,7 +48,10 @@ class RawColumn:
 
     name: str
     cells: Cells
-    kind: Kind = "category"
+    kind: ReadAs = "category"
+    scale: Column | None = None  # of ordered answers
+    options: list[str] = field(default_factory=list)  # of ticks; none if the column is one option
+    spans_years: bool = False
     notes: list[Note] = field(default_factory=list)
 
     @cached_property
@@ -47,6 +70,16 @@ class RawColumn:
     def labels(self) -> LabelTexts:
         return LabelTexts(self.cells)
 
+    @cached_property
+    def sample(self) -> list[str]:
+        return list(self.cells.sample().written().to_pylist())
+
+    def text_counts(self) -> dict[str, int]:
+        """How many cells hold each text, blanks apart."""
+        texts, cells = self.labels.texts.to_pylist(), np.bincount(self.labels.codes).tolist()
+        pairs = zip(texts, cells, strict=True)
+        return {text: n for text, n in pairs if text and text.strip() not in BLANK_LABELS}
+
     def settled_decimal(self) -> DecimalMark | None:
         if self.kind != "number":
             return None
@@ -59,7 +92,7 @@ class RawColumn:
         texts = self.cells.texts(np.flatnonzero(self.cells.filled())[:30])
         return named(list(dict.fromkeys(texts))[:3])
 
-    def ask(self, doubt: str, taken: Kind, other: Kind) -> Kind:
+    def ask(self, doubt: str, taken: ReadAs, other: ReadAs) -> ReadAs:
         answers = [Answer(KIND_WORDS[kind], "kinds", kind, self.name) for kind in (taken, other)]
         text = f"{quoted(self.name)} {doubt}. It was read as {answers[0].label.lower()}."
         self.notes.append(Note(f"{text} Is that right?", "question", tuple(answers)))
@@ -71,34 +104,70 @@ def role_of(text: str) -> str:
     text = text if text.isascii() else text.translate(str.maketrans(FULL_WIDTH))
     if date_spelling(text.encode().translate(DIGITS_TO_NINES).decode()):
         return "date"
-    return spelling(text).role
+    spelled = spelling(text)
+    return "text" if spelled.form in ("range", "ratio") else spelled.role  # 18-24 may be a name
 
 
-def with_kind(name: str, cells: Cells, kind: Kind | None = None) -> RawColumn:
+def with_kind(
+    name: str, cells: Cells, kind: ReadAs | None = None, order: Sequence[str] | None = None
+) -> RawColumn:
     raw = RawColumn(name, cells)
-    raw.kind = kind or _kind(raw)
-    if raw.kind == "category":
+    raw.kind = kind or ("ordered" if order else _kind(raw))
+    if raw.kind == "ordered" and not raw.scale:
+        raw.scale = Column("number", scale=tuple(order)) if order else _asked_scale(raw)
+    elif raw.kind == "ticks" and kind and len(raw.text_counts()) != 1:
+        raw.options = listed_options(raw.text_counts(), is_asked_for=True)
+    elif raw.kind == "date":
+        raw.spans_years = _spans_years(raw.sample)
+    elif raw.kind == "category":
         _ = raw.labels  # worked out here, where columns are taken side by side
     return raw
 
 
-def _kind(raw: RawColumn) -> Kind:
+def _asked_scale(raw: RawColumn) -> Column:
+    labels = list(raw.labels.counts())
+    if not 2 <= len(labels) <= MOST_ORDERED:
+        raise UserError(
+            f"{quoted(raw.name)} has {count(len(labels), 'different value')}, and only 2 to "
+            f"{MOST_ORDERED} can be put in order."
+        )
+    return chosen_scale(labels)
+
+
+def _kind(raw: RawColumn) -> ReadAs:
     if raw.plain:
         return _kind_of_numbers(raw, raw.plain[0])
-    sample = raw.cells.sample()
-    shapes, codes = sample.shapes()
+    if _spans_years(raw.sample):
+        return "date"
+    shapes, codes = raw.cells.sample().shapes()
     roles = np.array([role_of(shape) for shape in shapes], str)[codes]
-    if (roles == "text").sum() > 0.7 * len(roles):
-        return "category"
-    if (roles == "date").any() and not _is_seasons(sample) and _holds_dates(raw.dates):
+    spellings = [spelling(shape) for shape in shapes]
+    has_words = (roles == "text").any() or any(s.bound or s.suffix for s in spellings)
+    is_few = len(set(raw.sample)) <= 2 * MOST_POINTS
+    if has_words and is_few and len(raw.labels.texts) <= 4 * MOST_POINTS:
+        raw.scale = find_scale(raw.labels.counts())
+        if raw.scale:
+            return "ordered"
+    is_pair = np.array([bool(s.form) for s in spellings], bool)[codes]
+    if ((roles == "text") & ~is_pair).sum() > 0.7 * len(roles):
+        return _kind_of_words(raw)
+    if (roles == "date").any() and _holds_dates(raw.dates):
         return "date"
     return _kind_of_numerals(raw)
 
 
-def _is_seasons(sample: Cells) -> bool:
+def _kind_of_words(raw: RawColumn) -> ReadAs:
+    lists = Counter(raw.sample)
+    if not any(map(BETWEEN_TICKS.search, lists)) or not listed_options(lists):
+        return "category"
+    raw.options = listed_options(raw.text_counts())
+    return "ticks" if raw.options and not all(map(str.isdigit, raw.options)) else "category"
+
+
+def _spans_years(sample: list[str]) -> bool:
     """2009-10 and 2010-11 are financial years, and not October and November."""
-    found = [re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", text) for text in set(sample.text.to_pylist())]
-    return len(found) > 1 and all(f and (int(f[1]) + 1) % 100 == int(f[2]) for f in found)
+    texts = {text for text in sample if text not in BLANK_LABELS}
+    return len(texts) > 1 and all(map(first_year, texts))
 
 
 def _holds_dates(dates: Dates) -> bool:
@@ -119,7 +188,7 @@ def _few(strays: int, read: int) -> bool:
     return strays <= MOST_STRAYS * (strays + read) or (strays == 1 and read > 1)
 
 
-def _kind_of_numerals(raw: RawColumn) -> Kind:
+def _kind_of_numerals(raw: RawColumn) -> ReadAs:
     numerals = raw.numerals
     if not numerals.numbers:
         is_blank = not numerals.count(lambda s: s.role in ("text", "dash"))
@@ -135,24 +204,44 @@ def _kind_of_numerals(raw: RawColumn) -> Kind:
         return "category"
     values, unreadable = numerals.values(like)
     variety = len(np.unique(values[~np.isnan(values)][:10_000]))
-    if variety <= FEW_VALUES and numerals.count(lambda s: s.bound == "+"):
-        return "category"  # the points of a scale: 0, 1, 2, 3+
+    if _has_odd_pairs(numerals, unreadable):
+        return "category"
     if not strays:
         return _kind_of_numbers(raw, values)
     # Both marks in one column are a slip of the hand, and do not make it labels.
     slips = numerals.count(lambda s: len(s.decimals) == 1 and like.decimal not in s.decimals)
     on_a_scale = variety <= FEW_VALUES and strays - slips > max(2, 0.05 * read)
-    if not on_a_scale and (_few(strays - slips, read) or (variety > FEW_VALUES and read > strays)):
+    # Numbers of another unit are no slips if there are many: blanking them would bias the rest.
+    other_units = numerals.count(lambda s: (s.suffix or s.form) and not accepts(like, s))
+    is_mixed = other_units > max(1, 0.05 * read)
+    if not (on_a_scale or is_mixed) and (
+        _few(strays - slips, read) or (variety > FEW_VALUES and read > strays)
+    ):
         return "number"
     number = raw.cells.texts(np.flatnonzero(~np.isnan(values))[:1])
     other = raw.cells.texts(np.flatnonzero(unreadable)[:1])
     doubt = f"has cells such as {named(number + other)}, which are not numbers of one kind"
     if number:
         return raw.ask(doubt, "category", "number")
-    if len(units := [unit for unit, _ in numerals.commonest(lambda s: s.suffix)]) > 1:
+    units = [unit for unit, _ in numerals.commonest(lambda s: s.suffix)]
+    if len(units) > 1 and UNITS & set(map(str.lower, units)):
         text = f"mixes the units {named(units)}, so it was read as labels and not as amounts."
         raw.notes.append(Note(f"{quoted(raw.name)} {text}"))
     return "category"
+
+
+def _has_odd_pairs(numerals: Numerals, unreadable: Mask) -> bool:
+    """Scores, blood pressures and phone numbers are spelled like ranges or marks, and are not."""
+    is_pair = numerals.where(lambda s: s.form in ("range", "ratio"))
+    tight = numerals.count(
+        lambda s: (
+            s.form == "range"
+            and not (s.suffix or s.currency or s.percent)
+            and s.parts[1].before == s.parts[0].before + len(s.parts[0].body) + 1
+        )
+    )
+    is_common = is_pair.sum() > MOST_STRAYS * numerals.numbers
+    return bool(tight > numerals.numbers / 2 or (is_common and unreadable[is_pair].mean() > 0.05))
 
 
 def _has_levels(raw: RawColumn) -> bool:
@@ -161,22 +250,35 @@ def _has_levels(raw: RawColumn) -> bool:
     return len(raw.labels.values(like).values.categories) > 0
 
 
-def _kind_of_numbers(raw: RawColumn, values: Floats) -> Kind:
-    """Numbers stay numbers unless the column's name and its values both suggest otherwise."""
+def _kind_of_numbers(raw: RawColumn, values: Floats) -> ReadAs:
+    """Numbers stay numbers unless the column's name or its values suggest otherwise."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", raw.name).lower().strip()
-    if not DATE_NAME.search(words) and not CODE_NAME.search(words):
+    is_dated = DATE_NAME.search(words) and ("day" not in words.split() or words == "day")
+    is_event, is_code = EVENT_NAME.fullmatch(words), CODE_NAME.search(words)
+    if not (
+        is_dated or is_event or is_code or np.fmin.reduce(values[:50], initial=np.inf) > 30_000
+    ):
         return "number"
     known = values[~np.isnan(values)]
     if not len(known):
         return "number"
-    is_dated = DATE_NAME.search(words) and ("day" not in words.split() or words == "day")
-    if is_dated and known.min() >= 10_000:
-        moments = from_numbers(known)
-        if ((moments > np.datetime64("1927")) & (moments < np.datetime64("2070"))).all():
-            day = moments[0].astype("M8[D]")
-            doubt = f"has numbers such as {raw.examples()}; as a date, the first is {day}"
-            return raw.ask(doubt, "date", "number")
-    if CODE_NAME.search(words) and " of code" not in words and (known == np.floor(known)).all():
+    if is_code and " of code" not in words and not is_dated and (known == np.floor(known)).all():
         doubt = f"has numbers such as {raw.examples()}, which look like codes and not amounts"
         return raw.ask(doubt, "category", "number")
+    if known.min() < 10_000:
+        return "number"
+    moments = from_numbers(known[:: len(known) // 5_000 + 1])
+    # Amounts seldom all fall among the day numbers of 2000 to 2035, or all spell a date.
+    is_recent = (moments > np.datetime64("2000")) & (moments < np.datetime64("2035"))
+    is_plausible = (moments > np.datetime64("1927")) & (moments < np.datetime64("2070"))
+    is_spelled = known[0] > 1e7 and len(set(raw.sample)) > 4 and from_digits(known) is not None
+    doubt = f"has numbers such as {raw.examples()}; as a date, the first is {_moment(moments)}"
+    if is_plausible.all() and (is_dated or is_event or is_spelled):
+        return raw.ask(doubt, "date", "number")
+    if is_recent.all() and known.max() < 1e5 and len(set(raw.sample)) > 4 and not (known % 1).any():
+        return raw.ask(doubt, "number", "date") if re.search(r"ed\b", words) else "number"
     return "number"
+
+
+def _moment(moments: Moments) -> str:
+    return str(moments[0].astype("M8[m]")).replace("T", " ").removesuffix(" 00:00")

@@ -25,7 +25,7 @@ INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\xad\x00"))
 DECIMAL = re.compile(r"-?\d+\.\d+")
 WHOLE = re.compile(r'(-?\d+)\.0+|="(.*)"')  # 1.0, or Excel's way of guarding zeros: ="007"
 NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
-IRREGULAR = r"[^ -~]|^ | $|  |^=|\.\d*0$"  # text that lowering its case does not make a key
+IRREGULAR = r"[^ -~]|^ | $|  |^=|\.\d*0$|[.,;]$"  # text that lowering its case does not make a key
 MOST_ANSWERS = 50
 MERGES_SHOWN = 5
 
@@ -52,6 +52,8 @@ def tidy(text: str) -> str:
 
 def _spelling_key(text: str) -> str:
     key = tidy(text if text.isascii() else unicodedata.normalize("NFKC", text)).casefold()
+    if key.endswith((".", ",", ";")) and key[-2:-1].isalpha():  # "Leeds." among "Leeds"
+        return key[:-1]
     return key.rstrip("0").rstrip(".") if "." in key and DECIMAL.fullmatch(key) else key
 
 
@@ -77,6 +79,12 @@ class LabelTexts:
             return plain
         amended = [rule(text) for text in source.filter(self.irregular).to_pylist()]
         return pc.replace_with_mask(plain, self.irregular, pa.array(amended, pa.string()))
+
+    def counts(self) -> dict[str, int]:
+        """How many cells each level has."""
+        levels = self.values(Column("category")).values
+        cells = np.bincount(levels.codes + 1, minlength=len(levels.categories) + 1)[1:]
+        return dict(zip(levels.categories, cells.tolist(), strict=True))
 
     def na_is_label(self) -> bool:
         """NA is a code where it stands among others like it, such as EU."""

@@ -2,17 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fitsheet.tables.cells import Cells, Floats, Mask
-from fitsheet.tables.columns.spellings import GROUP_MARKS, MAGNITUDES, Spelling, spelling
+from fitsheet.tables.cells import Cells, Floats, Mask, Positions
+from fitsheet.tables.columns.spellings import GROUP_MARKS, Spelling, spelling
+from fitsheet.tables.columns.units import MAGNITUDE_WORDS, MAGNITUDES, conversion
 from fitsheet.tables.table import Column, DecimalMark
 
-PLACEHOLDERS = (-999, -9999, -99999, -999.9, -9999.9, -999.99, -99.99)
 EXACT_DIGITS = 15  # of a float64, and of Excel
+OUT_OF = "out of "  # the unit of marks such as 7 / 10
+WIDEST_RANGE = 20  # a range's end over its start
 
 
 class Numerals:
@@ -54,21 +57,32 @@ class Numerals:
 
     def style(self, decimal: DecimalMark | None) -> Column:
         """How most of the numbers are written."""
-        suffixes = self.commonest(lambda s: s.suffix)
         currencies = self.commonest(lambda s: s.currency)
-        sizes = {MAGNITUDES.get(suffix.lower()) for suffix, _ in suffixes}
-        # One letter alone may be a unit or a flag: 300 K, 5 m, 78115 b.
-        is_sure = len(sizes) > 1 or (suffixes[:1] and (suffixes[0][0] == "k" or currencies))
-        abbreviated = bool(is_sure) and None not in sizes
-        has_unit = suffixes and suffixes[0][1] > self.numbers / 2 and not abbreviated
-        return Column(
-            "number",
-            decimal,
-            currency=currencies[0][0] if currencies else "",
-            percent=self.is_percent(),
-            unit=suffixes[0][0] if has_unit else "",
-            abbreviated=abbreviated,
-        )
+        currency = currencies[0][0] if currencies else ""
+        like = Column("number", decimal, currency=currency, percent=self.is_percent())
+        if self.count(lambda s: s.form == "clock") > self.numbers / 2:
+            has_seconds = self.count(lambda s: s.suffix == "h:mm:ss")
+            like = replace(like, unit="h:mm:ss" if has_seconds else "h:mm")
+            return replace(like, minutes_first=bool(has_seconds) and self._minutes_first(like))
+        if self.count(lambda s: s.form == "ratio") > self.numbers / 2:
+            texts = self.cells.texts(np.flatnonzero(self.where(lambda s: s.form == "ratio"))[:200])
+            ends = Counter(text.replace("/", " ").split()[-1] for text in texts)
+            return replace(like, unit=OUT_OF + ends.most_common(1)[0][0])
+        suffixes = self.commonest(lambda s: s.suffix)
+        if _are_magnitudes([suffix for suffix, _ in suffixes], currency):
+            return replace(like, abbreviated=True)
+        units = self.commonest(lambda s: s.suffix if s.form == "amounts" else "") or suffixes
+        alike = sum(n for suffix, n in suffixes if conversion(suffix, units[0][0]))
+        return replace(like, unit=units[0][0]) if alike > self.numbers / 2 else like
+
+    def _minutes_first(self, like: Column) -> bool:
+        """Whether 49:49 is nearer to the column's 1:01:36 as minutes than it is as hours."""
+        is_short = self.where(lambda s: len(s.parts) == 2 and s.suffix == "h:mm" and not s.half)
+        if not is_short.any():
+            return bool(self.count(lambda s: len(s.parts) == 2 and not s.half))
+        hours = np.abs(self.values(like)[0])
+        short, full = hours[is_short], hours[self.where(lambda s: s.suffix == "h:mm:ss")]
+        return bool(short.max() < 100 and np.median(short) > 60**0.5 * np.median(full))
 
     def is_percent(self) -> bool:
         return self.count(lambda s: s.percent) >= max(1, self.numbers / 2)
@@ -86,60 +100,104 @@ class Numerals:
 
     def values(self, like: Column) -> tuple[Floats, Mask]:
         """Each cell's number, and which cells could not be read."""
-        decimal = like.decimal or "."
         values = self.cells.numbers()
-        groups: defaultdict[tuple[int, int, bool], list[int]] = defaultdict(list)
-        for code, spelled in enumerate(self.spellings):
-            if accepts(like, spelled):
-                groups[spelled.before, spelled.after, spelled.percent].append(code)
-        for (before, after, percent), codes in groups.items():
+        groups: defaultdict[object, list[int]] = defaultdict(list)
+        for code, s in enumerate(self.spellings):
+            if accepts(like, s):  # plain numbers that differ only in their digits are cut alike
+                groups[s if s.form else (s.before, s.after, s.percent, s.suffix)].append(code)
+        for codes in groups.values():
             members = np.zeros(len(self.spellings), bool)
             members[codes] = True
             positions = np.flatnonzero(members[self.codes])
-            text = self.cells.take(positions).text
-            if before or after:
-                text = pc.utf8_slice_codeunits(text, before, -after or None)
             used = set("".join(self.spellings[code].body for code in codes))
-            values[positions] = _parsed(text, used, decimal, percent)
+            values[positions] = self._read(positions, self.spellings[codes[0]], used, like)
         values[self.where(lambda s: s.negative)] *= -1
         if like.dash_is_zero:
             values[self.where(lambda s: s.role == "dash")] = 0
         if self.is_percent():  # among percentages, a bare 15 may be 15% or 1,500%
             values[self.where(lambda s: not s.percent) & (np.abs(values) > 1)] = np.inf
-        if like.abbreviated:
-            sizes = np.array([MAGNITUDES.get(s.suffix.lower(), 1) for s in self.spellings])
-            with np.errstate(over="ignore"):
-                values *= sizes[self.codes]
-        elif like.unit.lower() in MAGNITUDES and self.count(lambda s: s.suffix):  # 900 beside 5M
+        if like.unit.lower() in MAGNITUDES and self.count(lambda s: s.suffix):  # 900 beside 5M
             values[self.where(lambda s: not s.suffix) & (np.abs(values) > 0)] = np.inf
         unreadable = np.isinf(values) | (
             np.isnan(values) & self.where(lambda s: s.role in ("number", "text"))
         )
         values[unreadable] = np.nan
-        return without_placeholders(values, like), unreadable
+        return without_codes(values, like), unreadable
+
+    def _read(
+        self, positions: Positions, spelled: Spelling, used: set[str], like: Column
+    ) -> Floats:
+        """Cells of one spelling. Those whose numbers make no sense together are infinite."""
+        text = self.cells.take(positions).text
+        numbers = []
+        for part in spelled.parts or [spelled]:
+            digits = text
+            if part.before or part.after:
+                digits = pc.utf8_slice_codeunits(text, part.before, -part.after or None)
+            is_clock = spelled.form == "clock"
+            decimal = ("," if "," in part.body else ".") if is_clock else like.decimal or "."
+            number = _parsed(digits, set(part.body) if is_clock else used, decimal, part.percent)
+            with np.errstate(over="ignore"):
+                numbers.append(number if is_clock else number * (_size(like, part) or 1))
+        if spelled.form == "clock":
+            return _hours(numbers, spelled, like)
+        if spelled.form == "ratio":
+            is_mark = (numbers[1] == float(like.unit.removeprefix(OUT_OF))) & (
+                numbers[0] <= numbers[1]
+            )
+            return np.where(is_mark, numbers[0], np.inf)
+        if spelled.form == "range":
+            low, high = numbers
+            is_range = (low <= high) & ((high / WIDEST_RANGE <= low) | (low == 0))
+            return np.where(is_range, low / 2 + high / 2, np.inf)
+        return sum(numbers[1:], numbers[0])
+
+
+def _are_magnitudes(suffixes: list[str], currency: str) -> bool:
+    """One letter alone may be a unit or a flag: 300 K, 5 m, 78115 b. And 100 Cr may be a credit."""
+    words = {suffix.lower() for suffix in suffixes}
+    if not words or not words <= MAGNITUDES.keys():
+        return False
+    if words == {"cr"}:
+        return currency.startswith(("₹", "Rs", "INR"))
+    return len(words) > 1 or bool(currency) or suffixes == ["k"] or words <= MAGNITUDE_WORDS.keys()
+
+
+def _hours(numbers: list[Floats], spelled: Spelling, like: Column) -> Floats:
+    if spelled.half:
+        numbers[0] = np.where(numbers[0] > 12, np.inf, numbers[0] % 12 + 12 * (spelled.half == "p"))
+    elif len(numbers) == 2 and (like.minutes_first or spelled.suffix == "h:mm:ss"):
+        numbers.insert(0, np.zeros(len(numbers[0])))
+    return sum((number / 60**at for at, number in enumerate(numbers[1:], 1)), numbers[0])
+
+
+def _size(like: Column, spelled: Spelling) -> float | None:
+    """What one of the cell's own unit is in the column's; None if the two do not go together."""
+    if not spelled.suffix:
+        return 1 / 3600 if like.minutes_first else 1  # 58.21 beside 1:01.32
+    if like.abbreviated:
+        return MAGNITUDES.get(spelled.suffix.lower())
+    if like.unit:
+        return conversion(spelled.suffix, like.unit)
+    return 1 if spelled.could_be_flag and like.keep_flagged else None
 
 
 def accepts(like: Column, spelled: Spelling) -> bool:
-    if (like.decimal or ".") not in spelled.decimals or (spelled.bound and not like.keep_bounds):
+    if (like.decimal or ".") not in spelled.decimals:
         return False
-    if spelled.body == ":" or like.unit.startswith("h:mm"):
-        return spelled.suffix == like.unit
-    if spelled.suffix.lower() in ("", like.unit.lower(), *(MAGNITUDES if like.abbreviated else ())):
-        return True
-    return spelled.could_be_flag and like.keep_flagged and not like.unit
+    if spelled.bound not in ("", "+") and not like.keep_bounds:
+        return False
+    if spelled.form in ("clock", "ratio"):
+        return like.unit.startswith("h:mm" if spelled.form == "clock" else OUT_OF)
+    return all(_size(like, part) for part in spelled.parts or [spelled])
 
 
-def without_placeholders(values: Floats, like: Column) -> Floats:
-    if not like.placeholder_is_blank:
-        return values
-    return np.where(np.isin(values, PLACEHOLDERS), np.nan, values)
+def without_codes(values: Floats, like: Column) -> Floats:
+    codes = like.blank_numbers
+    return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 
 def _parsed(text: pa.StringArray, used: set[str], decimal: DecimalMark, percent: bool) -> Floats:
-    if ":" in used:
-        parts = pc.split_pattern(pc.utf8_trim_whitespace(text), ":").flatten()
-        clock = parts.cast(pa.float64()).to_numpy().reshape(len(text), -1)
-        return np.asarray(clock @ 60.0 ** -np.arange(clock.shape[1]))
     for mark in used & set(GROUP_MARKS + ".,") - {decimal}:
         text = pc.replace_substring(text, mark, "")
     if decimal == "," and "," in used:

@@ -1,30 +1,26 @@
 """How one cell may spell a number or a blank. Rules see only a cell's shape, such as "$9.99"."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
+from fitsheet.tables.columns.units import MAGNITUDES, UNITS, conversion
 from fitsheet.tables.table import DecimalMark
 
 LONGEST_VALUE = 64
 DASHES = {"-", "--", "---", "–", "—", "−"}
-ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!"}
+ERRORS = {
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
+    *("#ERROR!", "#FIELD!", "#BLOCKED!", "#CONNECT!", "#BUSY!", "#UNKNOWN!", "#PYTHON!"),
+    *("#GETTING_DATA", "#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#¡VALOR!", "#N/D"),
+}
 # Among labels, "None", "unknown" and "-" are answers; only these mean that there is no answer.
 BLANK_LABELS = ERRORS | {"NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "?", ".", "\\N"}
 BLANK_VALUES = {mark.lower() for mark in BLANK_LABELS} | {
     *("..", "...", "…", ":", "/", "*", "**", "??", "x", "(x)", "[x]", "n.a.", "n.a", "n/d", "nd"),
     *("n.d.", "k.a.", "nat", "none", "nil", "missing", "unknown", "not available", "no data"),
     *("tbd", "blank", "(blank)", "(null)"),
-}
-UNITS = {
-    *("mm", "cm", "m", "km", "in", "ft", "mi", "m2", "m²", "m³", "sqft", "ha", "mg", "g", "kg"),
-    *("lb", "lbs", "oz", "ml", "l", "cc", "ms", "sec", "min", "h", "hr", "hrs", "yr", "yrs", "°"),
-    *("°c", "°f", "kw", "kwh", "hp", "mph", "km/h", "kb", "mb", "gb", "hz", "ghz", "ppm", "k"),
-}
-MAGNITUDES = {
-    **dict.fromkeys(("k", "thousand"), 1e3),
-    **dict.fromkeys(("m", "mn", "million", "mio", "mio."), 1e6),
-    **dict.fromkeys(("b", "bn", "billion", "mrd", "mrd."), 1e9),
 }
 GROUP_MARKS = " '’\xa0\u202f\u2009"
 
@@ -40,9 +36,18 @@ SURROUND = re.compile(
     r"""(?:'|="|")?(?P<bound>[<>≤≥~]=?)?(?P<sign>[-+]?)(?P<open>\()?(?P<lead>%)?#(?:[.,]-|\.)?"""
     r"""(?P<inner>%)?(?(open)\))(?P<outer>%)?(?P<minus>-)?(?P<plus>\+)?['"]?"""
 )
-FLAG = re.compile(r"\s[a-z]{1,2}|\s?(?:\*{1,3}|[†‡]|\([a-zA-Z]\)|\[\w{1,2}\])")
-UNIT = re.compile(r"\s?(?:[^\W\d_]|°)[\w/°. ]{0,11}")
-CLOCK = re.compile(r"\s*\d{1,3}(:\d\d){1,2}(?:\.\d+)?\s*")
+FLAG = re.compile(r"\s[a-z]{1,2}|\s?(?:\*{1,3}|[†‡#]|\([a-zA-Z]\)|\[\w{1,2}\])")
+UNIT = re.compile(r"\s?(?:[^\W\d_]|°)(?:[^\W\d]|[/°. ()]|(?<=[a-z])[23](?!\d)){0,15}")
+QUOTE_UNITS = {"'": "ft", "′": "ft", "’": "ft", '"': "in", "″": "in", "”": "in", "''": "in"}
+CLOCK = re.compile(
+    r"\s*(?P<minus>-)?(\d{1,5})(?::(\d\d(?:[.,]\d+)?))?(?::(\d\d(?:[.,]\d+)?))?"
+    r"[ \u202f]?(?:(?P<half>[ap])\.?m\.?)?\s*",
+    re.I | re.A,
+)
+RANGE = re.compile(r"(.*\d[^\d-]{0,12}?)(?:\s*[-–—]\s*|\s+to\s+)(\D{0,4}\d.*)")
+RATIO = re.compile(r"(.*\d)(?:\s*/\s*|\s+(?:out\s+)?of\s+)(\d+\s*)")
+AMOUNT = re.compile(r"""\s*(\d+(?:[.,]\d+)?)\s*([^\W\d_]+\.?|''|['′’"″”])?(?:,|\s+and)?\s*""")
+NEXT_UNITS = {"ft": "in", "h": "min"}  # 5'4 and 2h30 leave the second one out
 MINUS_SIGNS = str.maketrans("−–—‐‑", "-----")
 
 
@@ -71,6 +76,10 @@ class Spelling:
     suffix: str = ""  # a unit or a flag
     could_be_flag: bool = False
     bound: str = ""  # as in <1 or 3+
+    # Several numbers in one cell: 2:30, 2 hr 30 min, 20-30 or 7 / 10.
+    form: Literal["", "clock", "amounts", "range", "ratio"] = ""
+    parts: tuple["Spelling", ...] = ()
+    half: str = ""  # "a" or "p" on a 12-hour clock
 
     @property
     def is_open(self) -> bool:
@@ -94,22 +103,86 @@ def spelling(shape: str) -> Spelling:
         return TEXT
     if bare.lower() in BLANK_VALUES or re.fullmatch(r": [a-z]{1,2}", bare):  # Eurostat flags blanks
         return Spelling("mark")
-    if CURRENCY.sub("", bare).strip() in DASHES:
+    if CURRENCY.sub("", bare).strip() in DASHES or re.fullmatch(
+        r":-+:?|-+:", bare
+    ):  # also in Markdown
         return Spelling("dash")
-    if clock := CLOCK.fullmatch(shape):
-        unit = "h:mm" if clock[0].count(":") == 1 else "h:mm:ss"
-        return Spelling("number", ":", decimals=(".", ","), suffix=unit) if bare.isascii() else TEXT
+    single = _single(shape)
+    if single is TEXT or single.suffix.lower() in ("am", "pm", "a.m.", "p.m."):
+        return _clock(shape) or _amounts(shape) or _pair(shape) or single
+    return single
+
+
+def _single(shape: str) -> Spelling:
     parts = PARTS.fullmatch(shape)
     return _number(*parts.groups()) if parts else TEXT
+
+
+def _part(shape: str, span: tuple[int, int]) -> Spelling:
+    """The number within `span`, placed in the whole cell."""
+    part = _single(shape[slice(*span)])
+    return replace(part, before=part.before + span[0], after=part.after + len(shape) - span[1])
+
+
+def _joined(parts: list[Spelling], whole: Spelling) -> Spelling | None:
+    decimals = tuple(mark for mark in BODIES if all(mark in part.decimals for part in parts))
+    if not decimals or any(part.negative or part.bound for part in parts):
+        return None
+    body = " ".join(part.body for part in parts)
+    return replace(whole, body=body, decimals=decimals, parts=tuple(parts))
+
+
+def _clock(shape: str) -> Spelling | None:
+    found = CLOCK.fullmatch(shape)
+    if not found or not (found[3] or found["half"]):
+        return None
+    parts = [_part(shape, found.span(group)) for group in (2, 3, 4) if found[group]]
+    has_seconds = found[4] or not parts[-1].body.isdigit()
+    unit, half = "h:mm:ss" if has_seconds else "h:mm", (found["half"] or "").lower()
+    whole = Spelling("number", negative=bool(found["minus"]), suffix=unit, form="clock", half=half)
+    # The seconds of 0:58.210 are no thousands, so either mark is a decimal one here.
+    return replace(whole, body=":", decimals=tuple(BODIES), parts=tuple(parts))
+
+
+def _amounts(shape: str) -> Spelling | None:
+    """Amounts to be added, in ever smaller units of one family."""
+    found = list(AMOUNT.finditer(shape))
+    if len(found) < 2 or "".join(amount[0] for amount in found) != shape or not found[0][2]:
+        return None
+    units = [QUOTE_UNITS.get(amount[2], amount[2] or "") for amount in found]
+    units[-1] = units[-1] or NEXT_UNITS.get(units[-2], "")
+    if not all((conversion(small, large) or 1) < 1 for large, small in pairwise(units)):
+        return None
+    parts = [replace(_part(shape, a.span(1)), suffix=u) for a, u in zip(found, units, strict=True)]
+    unit = "min" if units[:2] == ["m", "s"] else units[0]
+    return _joined(parts, Spelling("number", suffix=unit, form="amounts"))
+
+
+def _pair(shape: str) -> Spelling | None:
+    if found := RATIO.fullmatch(shape):
+        parts = [_part(shape, found.span(group)) for group in (1, 2)]
+        is_bare = not any(part.suffix or part.currency or part.percent for part in parts)
+        return _joined(parts, Spelling("number", form="ratio")) if is_bare else None
+    if not (found := RANGE.fullmatch(shape)):
+        return None
+    low, high = (_part(shape, found.span(group)) for group in (1, 2))
+    low = replace(low, suffix=low.suffix or high.suffix, percent=high.percent)
+    currency = low.currency or high.currency
+    whole = Spelling("number", percent=high.percent, currency=currency, suffix=high.suffix)
+    return _joined([low, high], replace(whole, form="range"))
 
 
 def _number(before: str, body: str, after: str) -> Spelling:
     decimals = tuple(mark for mark, pattern in BODIES.items() if pattern.fullmatch(body))
     currency = CURRENCY.search(f"{before}#{after}")
     tail = CURRENCY.sub("", after).rstrip()
+    if tail in QUOTE_UNITS and not before.strip():
+        tail = f" {QUOTE_UNITS[tail]}"
+    if is_open_ended := tail.startswith("+ "):  # 10+ years
+        tail = tail[1:]
     could_be_flag = bool(FLAG.fullmatch(tail)) and tail.strip() not in UNITS
     is_unit = UNIT.fullmatch(tail) and (
-        tail[0].isspace() or tail.lower() in UNITS or tail.lower() in MAGNITUDES
+        tail[0].isspace() or tail.lower() in UNITS or tail.lower() in MAGNITUDES or tail == "s"
     )
     suffix = tail.strip() if could_be_flag or is_unit else ""
     around = f"{CURRENCY.sub('', before)}#{'' if suffix else tail}"
@@ -127,5 +200,5 @@ def _number(before: str, body: str, after: str) -> Spelling:
         currency=currency[0] if currency else "",
         suffix=suffix,
         could_be_flag=could_be_flag,
-        bound=found["bound"] or found["plus"] or "",
+        bound=found["bound"] or found["plus"] or "+" * is_open_ended,
     )

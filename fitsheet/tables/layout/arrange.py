@@ -7,15 +7,26 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.errors import UserError
+from fitsheet.limits import limits
 from fitsheet.notes import Note
 from fitsheet.tables.cells import Cells, Positions
 from fitsheet.tables.columns.convert import typed_table
-from fitsheet.tables.grid import Grid, column_letters, rows_named
-from fitsheet.tables.layout import totals
+from fitsheet.tables.columns.dates import first_year
+from fitsheet.tables.columns.infer_kind import role_of
+from fitsheet.tables.columns.surveys import as_survey
+from fitsheet.tables.grid import Grid, check_columns, column_letters, rows_named
 from fitsheet.tables.layout.header import Header, find_header
 from fitsheet.tables.layout.names import header_names, unique_names
 from fitsheet.tables.layout.non_data_rows import NonData, set_aside, short_rows
+from fitsheet.tables.layout.periods import (
+    PERIOD,
+    of_one_frequency,
+    periods_across,
+    turn_question,
+    turned,
+)
 from fitsheet.tables.layout.row_profile import RowProfile
+from fitsheet.tables.layout.totals import by_formula, find_totals
 from fitsheet.tables.options import Options
 from fitsheet.tables.table import Table
 from fitsheet.words import listed, named, quoted
@@ -29,43 +40,76 @@ def laid_out(grid: Grid, options: Options) -> Table:
     header = _header(profile, options)
     body = profile.used[profile.used >= header.rows.stop]
     if not len(body):
+        check_columns(len(grid.columns))
         raise UserError(
             "There are column names but no rows of data under them. Add the data, or check the "
             "header row and the separator."
         )
+    first_row = header.rows.start + 1 if header.rows else 0
+    reading = replace(grid.reading, header_row=first_row, header_rows=len(header.rows))
+    periods = periods_across(profile, header.rows) if options.turn is not False else {}
+    can_turn = len(body) < limits().columns
+    if options.turn or (periods and can_turn and len(grid.columns) > limits().columns):
+        return replace(
+            _turned_table(profile, header, body, periods, options),
+            reading=replace(reading, turned=True),
+        )
+    check_columns(len(grid.columns))
+    table = _table(profile, header, body, options)
+    asked = (turn_question(periods),) if periods and can_turn else ()
+    return replace(table, notes=(*asked, *table.notes), reading=reading)
+
+
+def _turned_table(
+    profile: RowProfile, header: Header, body: Positions, periods: dict[int, str], options: Options
+) -> Table:
+    """Rows that were totals become columns and stay: a total is often the thing to predict."""
+    body = set_aside(profile, header.rows, body)[0]
+    check_columns(len(body) + 1)
+    if len(profile.grid.columns) < 2:
+        raise UserError("A sheet of one column cannot be turned.")
+    new = RowProfile(turned(profile, header.rows, body, periods))
+    labels = new.grid.columns[0].texts(range(1, len(new.filled)))
+    if periods and all(role_of(label) == "text" and not first_year(label) for label in labels):
+        options = replace(options, orders={PERIOD: labels, **(options.orders or {})})  # Jan, Feb
+    return _table(new, Header(range(1), header.notes), np.arange(1, len(new.filled)), options)
+
+
+def _table(profile: RowProfile, header: Header, body: Positions, options: Options) -> Table:
+    grid = profile.grid
     notes = [*grid.notes, *header.notes, *_skipped_rows(profile, header.rows, body)]
     non_data: list[NonData] = []
     if not options.keep_rows:
         body, non_data = set_aside(profile, header.rows, body)
+        body, frequency_notes = of_one_frequency(profile, body, options.frequency)
+        notes += frequency_notes
     notes += short_rows(profile, header.rows, body)
     positions, naming_notes = _named_columns(profile, header.rows, body)
     options.check_names(positions)
     columns, merge_notes = _unmerged(grid, positions, body)
-    percents = [name for name, at in positions.items() if at in grid.percent_columns]
+    shown = {name: grid.shown[at] for name, at in positions.items() if at in grid.shown}
 
     def typed(rows: Positions) -> Table:
         cells = {name: column.take(rows) for name, column in columns.items()}
-        return typed_table(cells, pd.Index(rows + 1), options, grid.reading.separator, percents)
+        return typed_table(cells, pd.Index(rows + 1), options, grid.reading.separator, shown)
 
-    in_body = {name: cells.take(body) for name, cells in columns.items()}
-    suspects = {} if options.keep_rows else totals.suspects(in_body)
-    table = typed(np.delete(body, list(suspects)) if suspects else body)
-    if suspects:
-        found = totals.confirmed(table, in_body, suspects)
-        if len(found):
-            non_data.append(NonData(body[found], "as a summary of other rows"))
-        if len(found) < len(suspects):
-            table = typed(np.delete(body, found))
-            notes += _kept_totals(suspects, found, body)
-    elif not options.keep_rows and totals.ends_in_bare_total(table):
-        non_data.append(NonData(body[-1:], "whose numbers are the columns' totals"))
-        table = typed(body[:-1])
+    table = typed(body)
+    if not options.keep_rows:
+        totals = find_totals(table)
+        sure = np.union1d(body[totals.sure], by_formula(grid, body))
+        likely = np.setdiff1d(body[totals.likely], sure)
+        found = [
+            NonData(sure, "as a summary of other rows"),
+            NonData(likely, "as a total, though the rows do not add up to it", "question"),
+        ]
+        non_data += [rows for rows in found if len(rows.positions)]
+        if len(sure) or len(likely):
+            table = typed(np.setdiff1d(body, np.r_[sure, likely], assume_unique=True))
+        notes += _kept_totals({int(body[at]): text for at, text in totals.kept.items()}, sure)
     notes += [rows.note(profile, options.keep_rows is None) for rows in non_data]
-    first_row = header.rows.start + 1 if header.rows else 0
-    reading = replace(grid.reading, header_row=first_row, header_rows=len(header.rows))
-    return replace(
-        table, notes=(*notes, *naming_notes, *merge_notes, *table.notes), reading=reading
-    )
+    places = {name: positions[column.tick_of or name] for name, column in table.columns.items()}
+    notes += [*naming_notes, *merge_notes, *table.notes]
+    return as_survey(replace(table, notes=tuple(notes), positions=places))
 
 
 def _header(profile: RowProfile, options: Options) -> Header:
@@ -133,13 +177,9 @@ def _unmerged(
     return columns, notes
 
 
-def _kept_totals(suspects: Mapping[int, str], found: Positions, body: Positions) -> Iterator[Note]:
-    convicted = set(found.tolist())
-    kept = [
-        at for at, label in suspects.items() if at not in convicted and totals.IS_SUM.search(label)
-    ]
-    if kept:
+def _kept_totals(labels: Mapping[int, str], left_out: Positions) -> Iterator[Note]:
+    if kept := [position for position in labels if position not in left_out]:
         yield Note(
-            f"Kept {rows_named(body[kept])} as data: the numbers are not the totals of other "
-            f"rows, despite the label {quoted(suspects[kept[0]])}."
+            f"Kept {rows_named(kept)} as data: the numbers are not the totals of other rows, "
+            f"despite the label {quoted(labels[kept[0]])}."
         )

@@ -7,8 +7,10 @@ import numpy as np
 
 from fitsheet.notes import Answer, Note
 from fitsheet.tables.columns.infer_kind import role_of
-from fitsheet.tables.columns.spellings import UNITS, spelling
+from fitsheet.tables.columns.spellings import spelling
+from fitsheet.tables.columns.units import UNITS
 from fitsheet.tables.grid import rows_named
+from fitsheet.tables.layout.names import PROMPTS, is_import_ids, is_qualtrics
 from fitsheet.tables.layout.row_profile import SEARCHED_ROWS, Row, RowProfile
 from fitsheet.words import named
 
@@ -25,6 +27,8 @@ class Header:
 
 def find_header(profile: RowProfile) -> Header:
     searched = profile.used[:SEARCHED_ROWS].tolist()
+    if survey := _survey_header(profile, searched):
+        return survey
     wide = [at for at in searched if profile.is_wide(at)] or searched
     first_data = next((at for at in wide if _starts_data(profile, at)), None)
     if first_data is None:
@@ -44,9 +48,29 @@ def find_header(profile: RowProfile) -> Header:
             return _doubtful(profile, first_data, is_header=True)
     if last is None:
         return _header_of_values(profile, first_data, above)
+    if _ends_settings(profile, last, first_data):
+        return _doubtful_settings(profile, first_data, above[0])
     if last + 1 in above and _is_units(profile.row(last + 1)):
         last += 1
     return _header_ending_at(profile, last)
+
+
+def _survey_header(profile: RowProfile, searched: list[int]) -> Header | None:
+    """Qualtrics has codes, then questions, then ids. SurveyMonkey has questions, then options."""
+    if len(searched) < 3 or searched[:2] != [0, 1]:
+        return None
+    upper, lower = profile.row(0), profile.row(1)
+    if is_import_ids(profile.row(2)):
+        return Header(range(3))
+    if is_qualtrics(upper, lower):
+        return Header(range(2))
+    rows = [profile.row(at) for at in profile.sampled if at > 1]
+    pairs = list(zip(upper, lower, strict=True))
+    is_keyed = bool(upper[0] and not lower[0] and rows) and all(row[0] for row in rows)
+    names_options = any(low and not high for high, low in pairs) or bool(PROMPTS & set(lower))
+    if is_keyed and names_options and len(set(upper)) > 2 and not profile.count_values(0)[0]:
+        return Header(range(2), (Note("The names in rows 1–2 were joined."),))
+    return None
 
 
 def _is_wordy_data(profile: RowProfile, position: int, headings: list[int]) -> bool:
@@ -150,6 +174,26 @@ def _doubtful(profile: RowProfile, position: int, is_header: bool) -> Header:
     return Header(range(position, position + is_header), (Note(text, "question", tuple(answers)),))
 
 
+def _ends_settings(profile: RowProfile, last: int, first_data: int) -> bool:
+    """Whether the likeliest header is one of a list of settings, such as "Next release, 22 March"."""
+    run = range(last - MOST_GUESSED_ROWS, first_data)
+    if profile.width != 2 or run.start < 0 or not profile.filled[run.start : run.stop].all():
+        return False
+    is_followed = last + 1 < first_data and not _is_units(profile.row(last + 1))
+    return is_followed and all(role_of(profile.row(at)[0]) == "text" for at in run)
+
+
+def _doubtful_settings(profile: RowProfile, first_data: int, top: int) -> Header:
+    answers = (
+        Answer("Letters", "header_row", 0),
+        Answer(f"Row {top + 1}: {named(filter(None, profile.row(top)), 4)}", "header_row", top + 1),
+    )
+    text = "No row above the data looks like column names, so columns are named by their letters."
+    return Header(
+        range(first_data, first_data), (Note(f"{text} Is that right?", "question", answers),)
+    )
+
+
 def _doubtful_title(profile: RowProfile, taken: int, above: int) -> Header:
     """The rows above the header are as full as it is, so the first of them may be the header."""
     while above > 0 and profile.filled[above - 1] == profile.filled[taken]:
@@ -207,6 +251,8 @@ def _belongs_above(profile: RowProfile, position: int) -> bool:
         return True
     if any(role_of(cell) == "date" for cell in cells) and len(set(lower)) > len(lower) / 2 + 1:
         return False
+    if profile.grid.reading.separator == " " and profile.is_heading(position):
+        return True  # its words were placed over their columns
     fills_a_gap = any(high and not low for high, low in zip(upper, lower, strict=True))
     repeats = len(set(filter(None, lower))) < len(list(filter(None, lower)))
     is_merged = any(top == position for (top, _), _ in profile.grid.merges)

@@ -19,7 +19,7 @@ NOTE_START = re.compile(
     r"|generated|exported|printed|downloaded|copyright|last updated|end of)\b",
     re.I,
 )
-RULE = re.compile(r"[-_=+:| ]*[-_=]{3}[-_=+:| ]*")
+RULE = re.compile(r"[-_=+:| ]*[-_=]{3}[-_=+:| ]*|:?-+:?")
 SEARCHED_ROWS = 200
 
 
@@ -108,6 +108,8 @@ def _footnotes(profile: RowProfile, header: range, body: Positions) -> Iterator[
         if not sparse and not fitting and profile.valued:  # prose that the separator cut up
             start = place if announced and (":" in cells[0] or not cells[0][0].isalpha()) else start
             continue
+        if profile.width > 1 and any(profile.recurs(position)) and not announced:
+            break  # its labels are those of other rows
         if (fitting or not sparse) and not (is_caption and (announced or profile.width > 2)):
             break
         prose = ": " in cells[0] or len(cells[0].split()) > 5
@@ -133,7 +135,9 @@ def _remarks(profile: RowProfile, header: range, body: Positions) -> Iterator[No
         and (first.startswith("#") or 0 in profile.valued)
     }
     for position in body[:1].tolist():
-        if all(RULE.fullmatch(cell) for cell in profile.row(position) if cell):
+        cells = [cell for cell in profile.row(position) if cell]
+        is_dashes = set(cells) == {"-"} and profile.grid.reading.separator != "|"  # a row of blanks
+        if all(map(RULE.fullmatch, cells)) and not is_dashes:
             found.add(position)
     yield NonData(np.array(sorted(found), int), "as remarks among the data")
 

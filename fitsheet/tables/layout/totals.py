@@ -1,20 +1,21 @@
-"""Rows that sum up other rows. A name makes a row a suspect, and only its numbers convict it."""
+"""Rows that sum up other rows. Formulas or numbers convict a row; a label only makes it suspect."""
 
 import re
-from collections.abc import Mapping
-from itertools import islice
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from fitsheet.tables.cells import Cells, Floats, Positions, each_column
-from fitsheet.tables.columns.convert import read_as
-from fitsheet.tables.columns.infer_kind import RawColumn
+from fitsheet.tables.cells import Floats, Mask, Positions
+from fitsheet.tables.grid import Grid
 from fitsheet.tables.table import Table
 
 SUM_WORDS = (
     "totals?|sub-? ?total|totale|totaal|totalt|totaux|sum|summe|zwischensumme|gesamt|insgesamt"
     "|gesamtergebnis|ergebnis|suma|soma|somme|razem|celkem|toplam|итого|всего|合计|合計|总计|합계"
+    "|ytd|year to date"
 )
 OTHER_WORDS = "all|overall|average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|median|min|max"
 MORE_WORDS = "minimum|maximum|count|stdev|std dev|sd"
@@ -23,48 +24,96 @@ SUMMARY = (
     rf"|^[ *]*({SUM_WORDS})[ :(]| ({SUM_WORDS})[ *:.]*$"
 )
 IS_SUM = re.compile(SUM_WORDS, re.I)
-LABEL_COLUMNS = 4
 MOST_SUSPECTS = 5_000
+MOST_SEARCHED_CELLS = 200_000  # for subtotals without a label; longer tables are tried at the ends
 ROUNDING = 1e-3  # published totals are often of unrounded figures
+MANY_ROWS = 6  # no row equals the sum of this many by chance
+LAST_ROWS = 3
 
 
-def suspects(columns: Mapping[str, Cells]) -> dict[int, str]:
-    """The rows whose label reads like a summary, by their place among the cells."""
+@dataclass(frozen=True)
+class Totals:
+    """Places among the table's rows."""
+
+    sure: Positions
+    likely: Positions  # called a total and far too large, though the rows do not add up to it
+    kept: Mapping[int, str]  # called a total, and data by its numbers
+
+
+def by_formula(grid: Grid, body: Positions) -> Positions:
+    """The rows where a formula sums up a column of data, unless most of its rows have one."""
+    found: set[int] = set()
+    for at, rows in grid.summing.items():
+        filled = grid.columns[at].take(body).filled().sum() if at in grid.columns else 0
+        if filled > len(body) / 2 and len(rows) <= max(1, 0.4 * filled):
+            found.update(rows)
+    return np.intersect1d(body, np.array(list(found), int))
+
+
+def find_totals(table: Table) -> Totals:
+    names = [name for name, column in table.columns.items() if column.read_as == "number"]
+    rows, none = len(table.frame), np.empty(0, int)
+    if not names or rows < 3:
+        return Totals(none, none, {})
+    columns = [table.frame[name].to_numpy() for name in names]
+    labels = _summary_labels(table)
+    is_long = rows * len(names) > MOST_SEARCHED_CELLS
+    if is_long and not labels and not any(map(_has_large_end, columns)):
+        return Totals(none, none, {})
+    data = np.column_stack(columns)
+    with np.errstate(all="ignore"):
+        sure = _confirmed(data, labels) if labels else []
+        others = np.delete(np.arange(rows), sure)
+        sure += others[list(_unlabelled(data[others], _is_bare(table)[others], is_long))].tolist()
+        kept = {at: text for at, text in labels.items() if at not in sure and IS_SUM.search(text)}
+        rest = np.delete(data, [*sure, *kept], axis=0) if kept else data
+        likely = [at for at in kept if at >= len(rest) and _towers_over(data[at], rest)]
+    kept = {at: text for at, text in kept.items() if at not in likely}
+    return Totals(np.array(sorted(sure), int), np.array(likely, int), kept)
+
+
+def _summary_labels(table: Table) -> dict[int, str]:
+    """The rows with a cell that reads like a summary, in any column."""
     found: dict[int, str] = {}
-    rows = len(next(iter(columns.values())))
-    for labels in each_column(_summary_labels, islice(columns.values(), LABEL_COLUMNS), rows):
-        found = labels | found
-    return dict(sorted(found.items())) if len(found) < rows - 1 else {}
+    for name, column in table.columns.items():
+        if column.kind == "category":
+            values = table.frame[name].cat
+            is_summary = pc.match_substring_regex(pa.array(values.categories, pa.string()), SUMMARY)
+            if not is_summary.true_count:
+                continue
+            codes = values.codes.to_numpy()
+            places = np.flatnonzero(np.isin(codes, np.flatnonzero(is_summary.to_numpy(False))))
+            texts = list(values.categories[codes[places]])
+        else:
+            strays = table.unreadable.get(name, {})
+            rows = [row for row, text in strays.items() if re.search(SUMMARY, text)]
+            places, texts = table.frame.index.searchsorted(rows), [strays[row] for row in rows]
+        if len(places) <= min(MOST_SUSPECTS, len(table.frame) / 2):
+            found = dict(zip(places.tolist(), texts, strict=True)) | found
+    return dict(sorted(found.items())) if len(found) < len(table.frame) - 1 else {}
 
 
-def _summary_labels(cells: Cells) -> dict[int, str]:
-    if cells.content().max(initial=0) < ord("A"):
-        return {}
-    labels = cells.text.unique()
-    labels = labels.filter(pc.match_substring_regex(labels, SUMMARY))
-    if not len(labels):
-        return {}
-    places = np.flatnonzero(pc.is_in(cells.text, labels).to_numpy(zero_copy_only=False))
-    if len(places) > min(MOST_SUSPECTS, len(cells) / 2):
-        return {}
-    return dict(zip(places.tolist(), cells.texts(places), strict=True))
+def _has_large_end(column: Floats) -> bool:
+    ends = np.abs(column[[0, *range(-LAST_ROWS, 0)]])
+    return bool((ends > np.nansum(np.abs(column[1 : -LAST_ROWS : len(column) // 20 + 1]))).any())
 
 
-def confirmed(table: Table, columns: Mapping[str, Cells], labels: Mapping[int, str]) -> Positions:
-    """The suspects that do sum up `table`, which holds all the other rows."""
+def _is_bare(table: Table) -> Mask:
+    """The rows that leave every column of labels and dates empty, if there are any such columns."""
+    names = [name for name, column in table.columns.items() if column.read_as != "number"]
+    blank = (table.frame[names] if names else table.frame).isna().to_numpy()
+    return np.asarray(blank.all(axis=1) if names else blank.any(axis=1))
+
+
+def _confirmed(rows: Floats, labels: Mapping[int, str]) -> list[int]:
+    """The suspects that do sum up the other rows."""
     places = np.array(list(labels), int)
-    names = [name for name, column in table.columns.items() if column.kind == "number"]
-    if not names:
-        return places[:0]
-    data = table.frame[names].to_numpy()
-    claims = np.column_stack(
-        [read_as(RawColumn(n, columns[n].take(places)), table.columns[n])[0] for n in names]
-    )
+    data = np.delete(rows, places, axis=0)
     cuts = places - np.arange(len(places))  # how many rows of data lie above each suspect
     edges = np.unique([0, *cuts, len(data)])
     whole = _summaries(data, at_an_end=True)
     found = []
-    for place, cut, claim in zip(places.tolist(), cuts.tolist(), claims, strict=True):
+    for place, cut in zip(places.tolist(), cuts.tolist(), strict=True):
         at = int(np.searchsorted(edges, cut))
         is_sum = bool(IS_SUM.search(labels[place]))
         blocks = [data[edges[max(at - 1, 0)] : cut], data[cut : edges[min(at + 1, len(edges) - 1)]]]
@@ -73,29 +122,76 @@ def confirmed(table: Table, columns: Mapping[str, Cells], labels: Mapping[int, s
             options.append(whole[:2] if is_sum else whole)
         elif is_sum:
             options.append(whole[:1])
-        if any(_agrees(claim, summaries, is_sum) for summaries in options):
+        if any(_agrees(rows[place], summaries, is_sum) for summaries in options):
             found.append(place)
-    return np.array(found, int)
+    return found
 
 
-def ends_in_bare_total(table: Table) -> bool:
-    """A last row with no label at all, whose every number is its column's sum."""
-    frame = table.frame
-    if len(frame) < 4:
+def _unlabelled(data: Floats, is_bare: Mask, is_long: bool) -> Iterator[int]:
+    """Rows whose numbers are the totals of those above, or, for the first row, of those below."""
+    amounts = np.nan_to_num(data)
+    found: list[int] = []
+    start = 0
+    while not is_long and len(found) < MOST_SUSPECTS and start < len(data) - 2:
+        # Subtotals follow each other closely, so only the search for the first takes every row.
+        block = amounts[start : start + 50 * (found[0] + 1) if found else None]
+        sums = np.cumsum(block, axis=0)[:-1]
+        is_hit = ((np.abs(sums - block[1:]) <= 1e-9 * np.abs(sums)) & (sums != 0)).any(axis=1)
+        hits = (start + 1 + np.flatnonzero(is_hit)[:50]).tolist()
+        at = next(
+            (
+                at
+                for at in hits
+                if _is_total(data[at], data[start:at], is_bare[at], 4 if found else 6)
+            ),
+            None,
+        )
+        if at is None:
+            break
+        found.append(at)
+        start = at + 1
+    rest = np.delete(np.arange(len(data)), found)
+    for at in (*rest[-LAST_ROWS:][::-1], rest[0]):
+        others = rest[rest < at] if at > rest[0] else rest[1:]
+        if at not in found and _is_total(data[at], data[others], is_bare[at], 6, ROUNDING):
+            found.append(at)
+            rest = rest[rest != at]
+    # One subtotal amid rows that go on without any is a coincidence, as is a running balance.
+    if len(found) != 1 or not rest[0] < found[0] < len(data) - LAST_ROWS or found[0] >= MANY_ROWS:
+        yield from found
+
+
+def _is_total(
+    claim: Floats, block: Floats, is_bare: bool, fewest_digits: int, rounding: float = 1e-9
+) -> bool:
+    """A cell that is no sum must lie among the others, as a rate or a year does."""
+    if len(block) < 2:
         return False
-    matches = 0
-    for name, column in table.columns.items():
-        values = frame[name].array
-        if values[-1:].isna()[0]:
-            continue
-        if column.kind != "number":
-            return False
-        numbers = np.asarray(values)
-        with np.errstate(over="ignore", invalid="ignore"):
-            if not np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-9, atol=0):
-                return False
-        matches += bool(np.count_nonzero(np.nan_to_num(numbers[:-1])) > 2 and numbers[-1])
-    return matches > 1 or (matches == 1 and bool(frame.iloc[-1].isna().any()))
+    misses = np.abs(np.nansum(block, axis=0) / claim - 1)
+    terms = np.count_nonzero(np.nan_to_num(block), axis=0)
+    low, high = np.fmin.reduce(block), np.fmax.reduce(block)
+    is_beyond = (claim > high) | (claim < low)
+    is_large = (terms >= MANY_ROWS) & (low >= 0) & (claim > 1.5 * high)
+    is_sum = (terms > 1) & ((misses < 1e-9) | (is_large & (misses < rounding)))
+    if not is_sum.any() or (is_beyond & ~is_sum).sum() > is_sum.sum() / 2:
+        return False
+    digits = sum(len(f"{abs(value):.10g}".replace(".", "").strip("0")) for value in claim[is_sum])
+    has_others = (~np.isnan(claim) & ~is_sum).sum() > is_sum.sum()
+    if (is_sum & is_large).any():
+        return bool(digits > 2 or not has_others)
+    if is_bare and (terms[is_sum] > 2).any() and not has_others:
+        return True
+    return bool(digits >= fewest_digits and is_sum.sum() > 1 and not has_others)
+
+
+def _towers_over(claim: Floats, data: Floats) -> bool:
+    """As the total of a filtered list does, or a sum that stops short of the last rows."""
+    if len(data) < MANY_ROWS:
+        return False
+    running = np.cumsum(np.nan_to_num(data), axis=0)[MANY_ROWS // 2 :]
+    is_partial = ((np.abs(running - claim) <= 1e-9 * np.abs(claim)) & (claim != 0)).any(axis=0)
+    is_large = is_partial | (claim > 2 * np.fmax.reduce(np.abs(data)))
+    return bool(is_large.any() and is_large.sum() >= (~np.isnan(claim)).sum() / 2)
 
 
 def _summaries(block: Floats, at_an_end: bool) -> Floats:

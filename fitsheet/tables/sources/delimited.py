@@ -3,10 +3,11 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -15,29 +16,35 @@ from fitsheet.errors import UserError
 from fitsheet.notes import Note
 from fitsheet.tables.cells import Cells, Positions, each_column
 from fitsheet.tables.columns.spellings import spelling
-from fitsheet.tables.grid import Grid, check_cells, check_columns, rows_named
+from fitsheet.tables.grid import Grid, check_cells
 from fitsheet.tables.options import SEPARATORS
-from fitsheet.tables.sources.separators import find_separator, mend_quotes, records, spaces_to_tabs
+from fitsheet.tables.sources.separators import find_separator, is_well_quoted, mend_quotes, records
+from fitsheet.tables.sources.spaced import spaces_to_tabs
 from fitsheet.tables.table import Reading
 
 SAMPLE_BYTES = 2**16
 BLOCK_BYTES = 2**21
-EXCEL_COLUMNS = 16_384
 NO_SEPARATOR = "\x1f"  # stands in for one in a file of one column
 DECLARATION = re.compile(rb'"?sep=(.)"?[,;\t]*\n', re.I)
+FENCES = re.compile(rb"\s*```\w*\n(.*\n)```\s*", re.S)  # around a table copied from a chat
+SENTENCE = re.compile(r"(?:[^\W\d][\w'’]*,? ){4}[^\W\d]")
 
 
-def delimited_grid(content: bytes, separator: str | None, encoding: str) -> Grid:
-    """`content` is UTF-8, and `encoding` is what the file had."""
+def delimited_grid(
+    content: bytes, separator: str | None, encoding: str, verbatim: bool = False
+) -> Grid:
+    """`content` is UTF-8, and `encoding` is what the file had. `verbatim` keeps cells of spaces."""
     content = content.rstrip(b"\0\x1a")  # padding, and the end-of-file mark of DOS
     if b"\r" in content:
         ending = re.search(rb"\r{1,2}\n", content[:SAMPLE_BYTES])  # Python on Windows doubles \r
         content = content.replace(ending[0], b"\n") if ending else content
         if b"\r" in content:
             content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if fenced := FENCES.fullmatch(content):
+        content = fenced[1]
     try:
-        return _grid(content, separator, encoding)
-    except (csv.Error, clevercsv.Error, pa.ArrowInvalid):
+        return _grid(content, separator, encoding, Cells.verbatim if verbatim else Cells.of)
+    except (csv.Error, pa.ArrowInvalid):
         raise UserError(
             "The text could not be split into rows and columns: a line or a cell is far too long. "
             "Check the separator, or open the file in Excel and save it as .xlsx."
@@ -63,7 +70,9 @@ def with_lines_split(grid: Grid) -> Grid:
     return grid
 
 
-def _grid(content: bytes, separator: str | None, encoding: str) -> Grid:
+def _grid(
+    content: bytes, separator: str | None, encoding: str, to_cells: Callable[[Any], Cells]
+) -> Grid:
     notes: list[Note] = []
     if declared := DECLARATION.match(content):  # Excel hides this line, so it has no row number
         content = content[declared.end() :]
@@ -72,16 +81,18 @@ def _grid(content: bytes, separator: str | None, encoding: str) -> Grid:
     sample = _sample(content)
     if not sample.strip():
         raise UserError("The file starts with nothing but empty lines. Remove them.")
-    _check_size(1, max(map(sample.rpartition("\n")[2].count, ",;\t|")) + 1)
+    check_cells(1, max(map(sample.rpartition("\n")[2].count, ",;\t|")) + 1)
     if separator is None:
-        separator, notes = find_separator(sample)
+        separator, notes = find_separator(sample, len(content) <= SAMPLE_BYTES)
+        _refuse_prose(sample, separator)
     mark = {"": NO_SEPARATOR, " ": "\t"}.get(separator, separator)
     if separator == " ":
         is_ink = np.frombuffer(b" " + content, np.uint8) > ord(" ")
         words, lines = int(np.count_nonzero(is_ink[1:] > is_ink[:-1])), _count_lines(content) + 1
-        _check_size(lines, words // lines)
+        check_cells(lines, words // lines)
         content = spaces_to_tabs(content.decode()).encode()
-    content = _tidied(content, mark)
+    is_valid = is_well_quoted(_sample(content), mark)
+    content = _trimmed(content if is_valid else _requoted(content, mark), mark)
     head = [row for row in records(_sample(content), mark) if row]
     width = Counter(map(len, reversed(head))).most_common(1)[0][0] if head else 1
     if _lacks_corner(head, width):
@@ -89,16 +100,14 @@ def _grid(content: bytes, separator: str | None, encoding: str) -> Grid:
         text = "The header is one name short, so the first column was taken to be row names."
         notes.append(Note(text, "warning"))
     lines = _count_lines(content)
-    _check_size(lines, width)
-    columns, lengths = _split(content, mark, width)
+    check_cells(lines, width)
+    columns, lengths = _split(content, mark, width, to_cells)
     if len(lengths) < lines:
-        content, mended = mend_quotes(content, mark, width)
-        if mended:
-            text = f"A quotation mark is never closed in {rows_named(mended)}, and was ignored."
-            notes.append(Note(text, "warning"))
-            columns, lengths = _split(content, mark, width)
+        mended, remarks = mend_quotes(content, mark, width)
+        notes += remarks
+        if len(mended) < len(content):
+            columns, lengths = _split(mended, mark, width, to_cells)
     used = {at: cells for at, cells in enumerate(columns) if len(cells.content())}
-    check_columns(len(used))
     return Grid(
         used, Reading(separator=separator, encoding=encoding), tuple(notes), lengths=lengths
     )
@@ -109,10 +118,21 @@ def _count_lines(content: bytes) -> int:
     return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
-def _check_size(rows: int, width: int) -> None:
-    if width > EXCEL_COLUMNS:  # fewer may be Excel's trailing commas, which do not count
-        check_columns(width)
-    check_cells(rows, width)
+def _refuse_prose(sample: str, separator: str) -> None:
+    """Sentences that no separator cuts into rows of one width, such as a letter's."""
+    lines = [line for line in sample.split("\n") if line.strip()]
+    if separator not in ("", " ", ",") or len(lines) < 2:
+        return
+    rows = [row for row in records(sample, separator or NO_SEPARATOR) if row]
+    is_regular = separator == "," and Counter(map(len, rows)).most_common(1)[0][1] > 0.8 * len(rows)
+    written = [
+        line for line in lines if SENTENCE.search(line) and not re.search(r',\S|  \d|^["#]', line)
+    ]
+    is_mostly_sentences = sum(map(len, written)) > 0.7 * sum(map(len, lines))
+    if is_mostly_sentences and not is_regular and len(set(lines)) > 0.9 * len(lines):
+        raise UserError(
+            "This file holds sentences, and no table. Choose one with rows and columns."
+        )
 
 
 def _sample(content: bytes) -> str:
@@ -120,13 +140,19 @@ def _sample(content: bytes) -> str:
     return content[: len(content) if end < 0 else end].decode()
 
 
-def _tidied(content: bytes, mark: str) -> bytes:
-    """Without empty rows at the end, and with quotes as Excel writes them."""
-    separator, sample = mark.encode(), _sample(content)
+def _trimmed(content: bytes, mark: str) -> bytes:
+    """Ending in a line break, and without empty rows before that."""
+    blank = b"\n" + mark.encode()
     if not content.endswith(b"\n"):
         content += b"\n"
-    if not content[content.rfind(b"\n", 0, -1) :].strip(b"\n" + separator):
-        content = content[: content.find(b"\n", len(content.rstrip(b"\n" + separator))) + 1]
+    if not content[content.rfind(b"\n", 0, -1) :].strip(blank):
+        content = content[: content.find(b"\n", len(content.rstrip(blank))) + 1]
+    return content
+
+
+def _requoted(content: bytes, mark: str) -> bytes:
+    """With quotes as Excel writes them: no space before one, and no backslash."""
+    separator, sample = mark.encode(), _sample(content)
     if f'{mark} "' in sample and f'{mark}"' not in sample:
         content = re.sub(re.escape(separator) + rb' +"(?!")', separator + b'"', content)
     if re.search(rf'\\"(?![{re.escape(mark)}\n"]|$)', sample):
@@ -172,7 +198,9 @@ def _parsed(content: bytes, mark: str, width: int, ragged: dict[int, str] | None
     )
 
 
-def _split(content: bytes, mark: str, width: int) -> tuple[list[Cells], Positions]:
+def _split(
+    content: bytes, mark: str, width: int, to_cells: Callable[[Any], Cells]
+) -> tuple[list[Cells], Positions]:
     """The columns, and the number of cells in each row."""
     ragged: dict[int, str] = {}
     table = None
@@ -183,10 +211,10 @@ def _split(content: bytes, mark: str, width: int) -> tuple[list[Cells], Position
         table = _parsed(content, mark, width, ragged)
     lengths = np.full(table.num_rows + len(ragged), width, np.int32)
     if not ragged:
-        return each_column(Cells.of, table.columns, table.num_rows), lengths
+        return each_column(to_cells, table.columns, table.num_rows), lengths
     rows = [next(csv.reader([text], delimiter=mark), []) for text in ragged.values()]
     lengths[list(ragged)] = [len(row) for row in rows]
-    _check_size(len(lengths), int(lengths.max()))
+    check_cells(len(lengths), int(lengths.max()))
     is_ragged = np.zeros(len(lengths), bool)
     is_ragged[list(ragged)] = True
     order = np.argsort(np.argsort(is_ragged, kind="stable"))
@@ -194,5 +222,5 @@ def _split(content: bytes, mark: str, width: int) -> tuple[list[Cells], Position
     for at in range(lengths.max()):
         regular = table.column(at).chunks if at < width else [pa.repeat("", table.num_rows)]
         others = pa.array([row[at] if at < len(row) else "" for row in rows], pa.string())
-        columns.append(Cells.of(pa.concat_arrays([*regular, others]).take(order)))
+        columns.append(to_cells(pa.concat_arrays([*regular, others]).take(order)))
     return columns, lengths

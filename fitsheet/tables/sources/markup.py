@@ -7,7 +7,7 @@ from itertools import zip_longest
 from fitsheet.errors import UserError
 from fitsheet.notes import Answer, Note
 from fitsheet.tables.cells import Cells
-from fitsheet.tables.grid import Grid, Merge, check_cells, check_columns
+from fitsheet.tables.grid import Grid, Merge, check_cells
 from fitsheet.tables.table import Reading
 from fitsheet.words import named, quoted
 
@@ -31,7 +31,6 @@ class _Sheet:
         while self.reach.get(left, -1) >= top:
             left += 1
         self.width = max(self.width, left + across)
-        check_columns(self.width)
         check_cells(len(self.rows), self.width)
         row += [""] * (left + 1 - len(row))
         if across > 1 or down > 1:

@@ -1,54 +1,91 @@
-"""Finding what separates the cells of a text file, and mending quotes that would swallow rows."""
+"""Finding what separates the cells of a text file: RFC 4180 first, and guesses only after it."""
 
 import csv
 import io
 import re
 from collections import Counter
-from itertools import groupby, pairwise
-
-import clevercsv
-import numpy as np
 
 from fitsheet.notes import Answer, Note
 from fitsheet.tables.columns.infer_kind import role_of
 from fitsheet.tables.columns.spellings import spelling
+from fitsheet.tables.grid import rows_named
+from fitsheet.tables.sources.spaced import is_spaced
 from fitsheet.words import quoted
 
-SPACED_CELL = re.compile(r'"[^"]*"|\S+')
-SNIFFED_CHARACTERS = 6_000
+MARKS = "\t;|,"  # commas are common inside cells, so a rarer mark wins a tie
+JUDGED_ROWS = 30
 
 
 def records(text: str, separator: str) -> list[list[str]]:
     return list(csv.reader(io.StringIO(text), delimiter=separator))
 
 
-def find_separator(sample: str) -> tuple[str, list[Note]]:
+def is_well_quoted(text: str, separator: str) -> bool:
+    """Whether quotes only ever enclose whole cells, as RFC 4180 asks. The end may be cut off."""
+    if '"' not in text:
+        return True
+    mark = re.escape(separator)
+    cell = rf'(?:"(?:[^"]++|"")*+(?:"|\Z)|[^"{mark}\n]*+)'
+    return bool(re.fullmatch(rf"{cell}(?:[{mark}\n]{cell})*+", text))
+
+
+def find_separator(sample: str, is_whole: bool) -> tuple[str, list[Note]]:
+    """`sample` is the start of the file, in whole lines."""
+    splits = {mark: _rows(sample, mark, is_whole) for mark in MARKS if mark in sample}
+    valid = [mark for mark in splits if is_well_quoted(sample, mark)]
+    if regular := [mark for mark in valid if _regularity(splits[mark]) == 1]:
+        return max(regular, key=lambda mark: _share_of_values(splits[mark], mark)), []
     lines = [line for line in sample.split("\n") if line.strip()]
-    # Commas are common inside cells. A rarer mark that every line has equally often is the one.
-    for separator in "\t;|":
-        rows = records(sample, separator) if separator in lines[0] else []
-        if len(widths := {len(row) for row in rows if row}) == 1 and widths != {1}:
-            return separator, []
     if _is_one_column_of_numbers(lines):
         if not all(line.count(",") == 1 and '"' not in line for line in lines[1:]):
             return "", []
         answers = (Answer("One number", "separator", ""), Answer("Two cells", "separator", ","))
         text = f"Each line, such as {quoted(lines[1])}, was read as one number. Is that right?"
         return "", [Note(text, "question", answers)]
-    present = [mark for mark in ",;\t|" if sum(mark in line for line in lines) > len(lines) / 4]
+    present = [
+        mark for mark, rows in splits.items() if sum(len(row) > 1 for row in rows) > len(rows) / 4
+    ]
+    present = [mark for mark in present if mark in valid] or present
     if present == [","] and "," not in lines[0] and not re.search(r",\S|\d", "".join(lines[1:])):
         return "", []  # one column of names such as Lee, Ann
-    if _is_spaced(lines, present):
+    is_headed = any(_has_heading(splits[mark]) for mark in present)
+    if not is_headed and set(present) <= {","} and is_spaced(lines, bool(present)):
         return " ", []
-    if len(present) < 2:
-        return "".join(present), []
-    # The end of the sample is past any titles.
-    tail = sample[-max(SNIFFED_CHARACTERS, 3 * len(lines[-1])) :]
-    tail = tail if tail == sample else tail.partition("\n")[2]
-    dialect = clevercsv.Detector().detect(tail.replace("\0", ""), delimiters=present)
-    return (dialect.delimiter if dialect and dialect.delimiter in present else None) or present[
-        -1
-    ], []
+
+    def merit(mark: str) -> float:
+        rows = splits[mark]
+        return _regularity(rows) + _has_heading(rows) / 2 + _share_of_values(rows, mark)
+
+    return max(present, key=merit, default=""), []
+
+
+def _rows(sample: str, mark: str, is_whole: bool) -> list[list[str]]:
+    rows = [row for row in records(sample, mark) if row]
+    return rows if is_whole or len(rows) < 3 else rows[:-1]  # the last may end inside quotes
+
+
+def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
+    """The commonest number of cells above one, and how many rows have it."""
+    return (Counter(len(row) for row in rows if len(row) > 1).most_common(1) or [(0, 0)])[0]
+
+
+def _regularity(rows: list[list[str]]) -> float:
+    return _usual_width(rows)[1] / max(len(rows), 1)
+
+
+def _has_heading(rows: list[list[str]]) -> bool:
+    """Whether most rows are as wide as one that holds no digits in most of its cells."""
+    width, alike = _usual_width(rows)
+    first = next((row for row in rows if len(row) == width), [])
+    return alike > len(rows) / 2 and sum(not re.search(r"\d", c) for c in first) > len(first) / 2
+
+
+def _share_of_values(rows: list[list[str]], mark: str) -> float:
+    """The share of cells that are not words glued together by a likelier separator."""
+    rarer = MARKS[: MARKS.index(mark)]
+    glue = re.compile(rf"[{re.escape(rarer)}]" if mark == "," else r"(?<!\d),\S|,[^\d\s]|\t")
+    cells = [cell for row in rows[-JUDGED_ROWS:] for cell in row[:JUDGED_ROWS]]
+    return 1 - sum(bool(glue.search(c)) and role_of(c) == "text" for c in cells) / len(cells)
 
 
 def _is_one_column_of_numbers(lines: list[str]) -> bool:
@@ -63,79 +100,35 @@ def _is_one_column_of_numbers(lines: list[str]) -> bool:
     )
 
 
-def _is_spaced(lines: list[str], present: list[str]) -> bool:
-    if set(present) - {","} or (present and len({line.count(",") for line in lines}) == 1):
-        return False
-    rows = [SPACED_CELL.findall(line) for line in lines[-50:]]
-    if present and any("," in c and role_of(c) != "number" and '"' not in c for c in rows[-1]):
-        return False
-    width, alike = Counter(map(len, rows)).most_common(1)[0]
-    valued = sum(any(role_of(cell) == "number" for cell in row) for row in rows)
-    whole_values = sum(role_of(line) in ("number", "date") for line in lines[-50:])
-    if whole_values >= len(rows) - 1 and len(rows[0]) != width:
-        return False
-    if whole_values >= len(rows) - 1 and not all(c.isdigit() for c in rows[-1]) and width == 2:
-        return False
-    aligned = sum("  " in line.strip() for line in lines) > len(lines) / 2
-    return width > 1 and valued >= len(rows) / 2 and (aligned or alike >= 0.8 * len(rows))
-
-
-def spaces_to_tabs(text: str) -> str:
-    """Cells are words, unless lines differ in their number of words and line up in columns."""
-    lines = text.split("\n")
-    rows = [SPACED_CELL.findall(line) for line in lines]
-    width, _ = Counter(len(row) for row in rows if row).most_common(1)[0]
-    rows = [
-        row if len(row) == width else _regrouped(line, width) or row
-        for line, row in zip(lines, rows, strict=True)
-    ]
-    blocks = groupby(range(len(lines)), key=lambda at: bool(rows[at]))
-    block = max((list(run) for filled, run in blocks if filled), key=len)
-    table = [at for at in block if "  " in lines[at].strip()]
-    if len({len(rows[at]) for at in table}) > 1 and '"' not in text:
-        inked = np.zeros(max(len(lines[at]) for at in table) + 1, bool)
-        for at in table[:: len(table) // 1000 + 1]:
-            inked[[place for place, letter in enumerate(lines[at]) if letter != " "]] = True
-        # A column starts after two places that are blank in every line.
-        starts = np.flatnonzero(inked[2:] & ~inked[1:-1] & ~inked[:-2]) + 2
-        cuts = [0, *starts[starts > inked.argmax()].tolist(), None]
-        if len(cuts) - 1 > max(1, width / 2):
-            for at in range(table[0], table[-1] + 1):
-                rows[at] = [lines[at][start:end].strip() for start, end in pairwise(cuts)]
-    return "\n".join("\t".join(row) for row in rows)
-
-
-def _regrouped(line: str, width: int) -> list[str] | None:
-    """A line with spare words: "# x y", "time (s) speed (m/s)" or "New York   12"."""
-    bare = re.sub(r"^\s*(?:#|\w+: )\s*", "", line).strip()
-    for pattern in (r"\s+(?![\s(\[])", r"\s{2,}"):
-        if len(cells := re.split(pattern, bare)) == width:
-            return cells
-    return None
-
-
-def mend_quotes(content: bytes, separator: str, width: int) -> tuple[bytes, list[int]]:
-    """Drop each opening quote that runs on into other rows. Also gives their rows' positions."""
+def mend_quotes(content: bytes, separator: str, width: int) -> tuple[bytes, list[Note]]:
+    """Drop each opening quote that is never closed, and would run on into other rows."""
     mark = re.escape(separator).encode()
     opened = re.compile(rb'(?<![^%b\n])"((?:[^"]++|"")*+)("(?= *(?:%b|\n|\Z)))?' % (mark, mark))
-    pieces, rows = [], []
+    pieces, mended, doubted = [], [], []
     start = copied = counted = row = 0
     while field := opened.search(content, start):
         start = field.end()
         if b"\n" not in field[1]:
             continue
         row += content.count(b"\n", counted, field.start())
-        whole_rows = width > 1 and all(
-            line.count(separator.encode()) == width - 1 for line in field[1].split(b"\n")[1:-1]
-        )
-        # Two inch marks or ditto marks pair up, and what lies between is the rest of a row.
-        paired = whole_rows and field[1].count(separator.encode()) == field[1].count(b"\n") * (
-            width - 1
-        )
-        if field[2] and not (paired and width > 2):
+        if field[2]:
             counted = field.end()
+            # Two ditto marks pair up, and what lies between them is the rest of a row.
+            if width > 2 and field[1].count(separator.encode()) == field[1].count(b"\n") * (
+                width - 1
+            ):
+                doubted.append(row)
         else:
             pieces.append(content[copied : field.start()])
-            rows.append(row)
+            mended.append(row)
             start = copied = counted = field.start() + 1
-    return b"".join([*pieces, content[copied:]]), rows
+    notes = []
+    if mended:
+        text = f"A quotation mark is never closed in {rows_named(mended)}, and was ignored."
+        notes.append(Note(text, "warning"))
+    if doubted:
+        text = f"Between two quotation marks in {rows_named(doubted)} lies what may be another row."
+        notes.append(
+            Note(f"{text} It was read as one cell; remove the marks if it is not.", "warning")
+        )
+    return b"".join([*pieces, content[copied:]]), notes

@@ -10,12 +10,21 @@ import marshal
 import sys
 from array import array
 from collections.abc import Sequence
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Real
 
 NAN = float("nan")
 TOO_LARGE = ("alloc", "limit", "exceed")  # in calamine's messages
+EPOCH, DAY = datetime(1899, 12, 30), timedelta(days=1)
+# What calamine makes of day 0, in a workbook that counts from 1900 or from 1904.
+DAY_ZERO = {1900: datetime(1899, 12, 31), 1904: datetime(1904, 1, 1)}
+FORMATS = {
+    date: "yyyy-mm-dd",
+    datetime: "yyyy-mm-dd hh:mm:ss",
+    time: "h:mm:ss",
+    timedelta: "[h]:mm:ss",
+}
 
 
 def split_cells(values: Sequence[object]) -> tuple[bytes | None, list[str] | None]:
@@ -25,23 +34,72 @@ def split_cells(values: Sequence[object]) -> tuple[bytes | None, list[str] | Non
         return None, list(values)  # type: ignore[arg-type]
     if types <= {float, int}:
         return array("d", values).tobytes(), None  # type: ignore[type-var]
+    values = _with_durations(values, types)
     numeric = {kind for kind in types - {bool} if issubclass(kind, Real | Decimal)}
-    texts = [v if isinstance(v, str) else "" if type(v) in numeric else _text(v) for v in values]
+    # Dates repeat, so each is written once. True equals 1, so numbers stay out of this.
+    others = {v for v in values if type(v) in FORMATS} if types & FORMATS.keys() else set()
+    known = {value: _text(value) for value in others}
+    texts = [
+        v
+        if type(v) is str
+        else ""
+        if type(v) in numeric
+        else known[v]
+        if type(v) in FORMATS
+        else _text(v)
+        for v in values
+    ]
     if not numeric:
         return None, texts
     numbers = array("d", [v if type(v) in numeric else NAN for v in values])  # type: ignore[type-var]
     return numbers.tobytes(), texts
 
 
+def _moment(day: date) -> datetime:
+    return day if isinstance(day, datetime) else datetime(day.year, day.month, day.day)
+
+
+def _with_durations(values: Sequence[object], types: set[type]) -> Sequence[object]:
+    """A time past 24 hours comes as a date in the workbook's first weeks."""
+    if not types & {date, datetime}:
+        return values
+    days = (value for value in values if isinstance(value, date))
+    if not all(day.year in DAY_ZERO and day.month < 3 for day in days):
+        return values
+    if not types & {time, timedelta, datetime}:
+        return values
+    return [_moment(v) - DAY_ZERO[v.year] if isinstance(v, date) else v for v in values]
+
+
+def _elapsed(clock: time) -> timedelta:
+    return datetime.combine(EPOCH, clock.replace(tzinfo=None)) - EPOCH
+
+
 def _text(value: object) -> str:
     if isinstance(value, date):
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, time):
-        return value.isoformat("seconds")
+        value = _elapsed(value)
     if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        minutes, millis = divmod(round(abs(value.total_seconds()) * 1000), 60_000)
+        seconds = f"{millis / 1000:06.3f}".removesuffix(".000")
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds}"
     return str(getattr(value, "value", value))  # an error cell has its text there
+
+
+def _stored(values: Sequence[object]) -> tuple[list[object], list[str]]:
+    """Values as a workbook holds them, and the formats that make dates and times of them."""
+
+    def stored(value: object) -> object:
+        if isinstance(value, date):
+            value = _moment(value).replace(tzinfo=None) - EPOCH
+        elif isinstance(value, time):
+            value = _elapsed(value)
+        return value / DAY if isinstance(value, timedelta) else getattr(value, "value", value)
+
+    values = _with_durations(values, set(map(type, values)))
+    plain = [v if type(v) in (str, float) else stored(v) for v in values]
+    return plain, [FORMATS.get(type(value), "") for value in values]
 
 
 def _reply(**message: object) -> None:
@@ -60,7 +118,7 @@ def _looks_like_data(rows: Sequence[Sequence[object]]) -> bool:
 
 
 def _serve(
-    path: str, wanted: str | None, most_cells: int, look_at_others: bool, has_merges: bool
+    path: str, wanted: str | None, most_cells: int, look_at_others: bool, as_stored: bool
 ) -> None:
     import python_calamine as calamine
 
@@ -72,8 +130,8 @@ def _serve(
         return _reply(fault="sheet", sheets=names)
 
     def load(name: str) -> calamine.CalamineSheet:
-        try:
-            return book.get_sheet_by_name(name, load_merged_cells=has_merges)
+        try:  # an XLSX file's merges would take a second pass, so the parent looks for them
+            return book.get_sheet_by_name(name, load_merged_cells=not path.endswith("xlsx"))
         except calamine.MergedCellsNotSupported:
             return book.get_sheet_by_name(name, load_merged_cells=False)
 
@@ -99,7 +157,7 @@ def _serve(
         zip(*sheet.to_python(preserve_errors=True), strict=True), left
     ):
         if cells.count("") < len(cells):
-            columns[position] = split_cells(padding + cells)
+            columns[position] = (_stored if as_stored else split_cells)(padding + cells)
     _reply(sheets=names, shown=shown, sheet=sheet.name, columns=columns, merges=merges)
     for name in shown if look_at_others and wanted is None else []:
         if name != sheet.name and load(name).height < 2:

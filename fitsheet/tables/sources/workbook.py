@@ -8,6 +8,7 @@ import tempfile
 import threading
 import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,12 +21,13 @@ from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.notes import Answer, Note
 from fitsheet.tables.cells import Cells
-from fitsheet.tables.grid import Grid, check_cells, check_columns
+from fitsheet.tables.grid import Grid, check_cells
 from fitsheet.tables.sources import sheet_process
-from fitsheet.tables.sources.xlsx_parts import UNREADABLE, first_rows, may_have_merges
+from fitsheet.tables.sources.xlsx_parts import UNREADABLE, cell_formats, sheet_parts
 from fitsheet.tables.table import Reading
 from fitsheet.words import named, quoted
 
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how their files start
 MEGABYTE = 2**20
 BASE_MEMORY = 128 * MEGABYTE
 BYTES_PER_CELL = 200  # in the child's memory, and also in a workbook's unpacked XML
@@ -44,9 +46,32 @@ TURNS = threading.BoundedSemaphore(2)
 
 
 def workbook_grid(content: bytes, sheet: str | None) -> Grid:
-    if not content.startswith(b"PK") and "EncryptedPackage".encode("utf-16-le") in content:
-        raise UserError(FAULTS["password"])
-    reply, *rest = _replies(content, sheet)
+    suffix, unpacked = _suffix_and_size(content)
+    with ThreadPoolExecutor(1) as pool:  # this process would only be waiting for the child
+        looking = pool.submit(sheet_parts, content, sheet)
+        reply, *rest = _replies(content, suffix, unpacked, sheet, as_stored=False)
+    parts = looking.result()
+    if parts.name != reply["sheet"]:
+        parts = sheet_parts(content, reply["sheet"])
+    columns = {position: _cells(*pieces) for position, pieces in reply["columns"].items()}
+    notes = _sheet_notes(reply, {message.get("empty") for message in rest}) if sheet is None else []
+    reading = Reading(tuple(reply["sheets"]), reply["sheet"])
+    merges = (*reply["merges"], *parts.merges)
+    return Grid(columns, reading, (*notes, *parts.notes), merges, parts.shown, parts.summing)
+
+
+def stored_cells(content: bytes, sheet: str) -> tuple[dict[int, list[Any]], dict[int, list[str]]]:
+    """By column, each cell's value and its number format. Only XLSX tells its formats."""
+    reply = _replies(content, *_suffix_and_size(content), sheet, as_stored=True)[0]
+    values = {position: pieces[0] for position, pieces in reply["columns"].items()}
+    formats = {position: pieces[1] for position, pieces in reply["columns"].items()}
+    for row, column, code in cell_formats(content, sheet):
+        if row < len(formats.get(column, ())):
+            formats[column][row] = code
+    return values, formats
+
+
+def _check(reply: dict[str, Any], sheet: str | None) -> None:
     fault = reply.get("fault")
     if fault == "size":
         check_cells(reply["rows"], reply["columns"])
@@ -54,12 +79,6 @@ def workbook_grid(content: bytes, sheet: str | None) -> Grid:
         raise UserError(f"There is no sheet {quoted(sheet)}. Choose from {named(reply['sheets'])}.")
     if fault:
         raise UserError(FAULTS.get(fault, DAMAGED))
-    check_columns(len(reply["columns"]))
-    columns = {position: _cells(*parts) for position, parts in reply["columns"].items()}
-    notes = _sheet_notes(reply, {message.get("empty") for message in rest}) if sheet is None else []
-    reading = Reading(tuple(reply["sheets"]), reply["sheet"])
-    percents, remarks = first_rows(content, reply["sheet"])
-    return Grid(columns, reading, (*notes, *remarks), tuple(reply["merges"]), percents)
 
 
 def _cells(numbers: bytes | None, texts: list[str] | None) -> Cells:
@@ -82,6 +101,8 @@ def _sheet_notes(reply: dict[str, Any], empty: set[str | None]) -> list[Note]:
 def _suffix_and_size(content: bytes) -> tuple[str, int]:
     """Calamine tells of a password only when the file's name gives it the format."""
     if not content.startswith(b"PK"):
+        if "EncryptedPackage".encode("utf-16-le") in content:
+            raise UserError(FAULTS["password"])
         return "xls", 8 * len(content)  # XLS holds a cell in as few as 6 bytes
     try:
         members = zipfile.ZipFile(io.BytesIO(content)).infolist()
@@ -98,17 +119,17 @@ def _suffix_and_size(content: bytes) -> tuple[str, int]:
     return next(suffixes, "xlsx"), size
 
 
-def _replies(content: bytes, sheet: str | None) -> list[dict[str, Any]]:
-    suffix, unpacked = _suffix_and_size(content)
+def _replies(
+    content: bytes, suffix: str, unpacked: int, sheet: str | None, as_stored: bool
+) -> list[dict[str, Any]]:
     # Memory follows what the file holds, so a tiny file with a far cell is stopped early.
     memory = BASE_MEMORY + min(BYTES_PER_CELL * limits().cells, BASE_MEMORY + 16 * unpacked)
     library_folder = str(Path(python_calamine.__file__).parents[1])
     is_small = unpacked < 8 * MEGABYTE
-    has_merges = is_small or may_have_merges(content)  # looking for them takes a second pass
     with tempfile.TemporaryDirectory() as folder:
         book, asked, answered = (Path(folder, name) for name in (f"book.{suffix}", "in", "out"))
         book.write_bytes(content)
-        request = (library_folder, memory, str(book), sheet, limits().cells, is_small, has_merges)
+        request = (library_folder, memory, str(book), sheet, limits().cells, is_small, as_stored)
         asked.write_bytes(marshal.dumps(request))
         with TURNS, asked.open("rb") as stdin, answered.open("wb") as stdout:
             _run(stdin, stdout, memory, seconds=30 + unpacked / MEGABYTE)
@@ -125,6 +146,7 @@ def _replies(content: bytes, sheet: str | None) -> list[dict[str, Any]]:
             "ones count. A stray cell far from the table is the usual cause; Ctrl+End in Excel "
             "finds it. Copy the table alone into a new workbook."
         )
+    _check(replies[1], sheet)
     return replies[1:]
 
 

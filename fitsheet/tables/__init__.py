@@ -1,5 +1,6 @@
 """Bytes to a grid of cells to a typed Table, with a note for every guess."""
 
+from fitsheet.tables.columns.dates import MONTH_NUMBERS
 from fitsheet.tables.columns.labels import YES_NO, label_key, places_by_key
 from fitsheet.tables.columns.spellings import BLANK_LABELS
 from fitsheet.tables.frames import as_table, as_written
@@ -21,6 +22,7 @@ from fitsheet.tables.table import (
 __all__ = [
     "BLANK_LABELS",
     "ENCODINGS",
+    "MONTH_NUMBERS",
     "PLACEHOLDERS",
     "SEPARATORS",
     "YES_NO",

@@ -49,7 +49,7 @@ def as_table(data: Table | pd.DataFrame) -> Table:
     columns |= typed.columns
     if lists := texts.keys() - typed.columns.keys():  # options take the place of their list
         places = {name: at for at, name in enumerate(names)}
-        kept = sorted(columns.keys() - lists, key=frame.columns.get_loc)
+        kept = [name for name in columns if name not in lists]
         kept.sort(key=lambda name: places[columns[name].tick_of or name])
         frame, columns = frame[kept], {name: columns[name] for name in kept}
     return as_survey(replace(typed, frame=frame, columns=columns))

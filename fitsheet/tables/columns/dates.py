@@ -37,7 +37,7 @@ MONTH_NAMES = (
     "november novembre noviembre novembro",
     "december dezember décembre diciembre dicembre dezembro",
 )
-MONTHS = {
+MONTH_NUMBERS = {
     name[:length]: month
     for month, names in enumerate(MONTH_NAMES, 1)
     for name in names.split()
@@ -98,7 +98,7 @@ def date_spelling(shape: str) -> DateSpelling | None:
     for pattern in PATTERNS:
         if found := pattern.fullmatch(even):
             parts = {part: text for part, text in found.groupdict().items() if text}
-            if month := MONTHS.get(parts.get("name", "jan").lower()):
+            if month := MONTH_NUMBERS.get(parts.get("name", "jan").lower()):
                 starts = {
                     part: len(shape[: found.start(part)].encode())
                     for part in NUMERIC_PARTS + TIME_PARTS
@@ -234,7 +234,7 @@ def from_digits(numbers: Floats) -> Moments | None:
     is_real = (year >= 1800) & (year <= 2200) & (hour <= 24) & (minute < 60) & (second < 60)
     if not is_real.all() or np.isnat(read).any():
         return None
-    moments = np.full(len(numbers), NO_DATE)
+    moments: Moments = np.full(len(numbers), NO_DATE)
     moments[known] = read
     return moments
 

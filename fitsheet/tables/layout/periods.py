@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from fitsheet.notes import Answer, Note
 from fitsheet.tables.cells import Cells, Positions
-from fitsheet.tables.columns.dates import MONTHS, date_spelling, first_year
+from fitsheet.tables.columns.dates import MONTH_NUMBERS, date_spelling, first_year
 from fitsheet.tables.columns.infer_kind import role_of
 from fitsheet.tables.grid import Grid
 from fitsheet.tables.layout.names import header_names
@@ -36,7 +36,7 @@ def periods_across(profile: RowProfile, header: range) -> dict[int, str]:
 
 
 def _is_period(name: str) -> bool:
-    is_month = name.casefold().rstrip(".") in MONTHS
+    is_month = name.casefold().rstrip(".") in MONTH_NUMBERS
     is_year = YEAR.fullmatch(name) or first_year(name)
     return bool(is_month or is_year or NUMBERED.fullmatch(name) or role_of(name) == "date")
 

@@ -216,7 +216,7 @@ def year_starts(cells: Cells) -> Moments:
     """The first day of the first year, for cells such as 2008/09, and NaT for the rest."""
     encoded = cells.text.dictionary_encode()
     years = [str(first_year(text) or "NaT") for text in encoded.dictionary.to_pylist()]
-    return np.array(years, "M8[us]")[encoded.indices.to_numpy()]
+    return np.asarray(np.array(years, "M8[us]")[encoded.indices.to_numpy()])
 
 
 def from_digits(numbers: Floats) -> Moments | None:

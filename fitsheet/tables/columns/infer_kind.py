@@ -76,7 +76,7 @@ class RawColumn:
 
     def text_counts(self) -> dict[str, int]:
         """How many cells hold each text, blanks apart."""
-        texts, cells = self.labels.texts.to_pylist(), np.bincount(self.labels.codes).tolist()
+        texts, cells = self.labels.texts.to_pylist(), self.labels.cells.tolist()
         pairs = zip(texts, cells, strict=True)
         return {text: n for text, n in pairs if text and text.strip() not in BLANK_LABELS}
 

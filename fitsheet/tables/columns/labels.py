@@ -60,6 +60,7 @@ def _spelling_key(text: str) -> str:
 @dataclass(frozen=True)
 class Levels:
     values: "pd.Categorical[str]"
+    cells: Positions  # how many each level has
     blanked: Mask  # cells such as "N/A"
     merged: dict[str, list[str]]  # some of the levels that had several spellings
     merges: int  # how many such levels there are
@@ -71,8 +72,10 @@ class LabelTexts:
     def __init__(self, cells: Cells) -> None:
         encoded = cells.written().dictionary_encode()
         self.texts, self.codes = encoded.dictionary, encoded.indices.to_numpy()
+        self.cells = np.bincount(self.codes, minlength=len(self.texts))  # how many have each text
         self.irregular = pc.match_substring_regex(self.texts, IRREGULAR)
         self.labels = self._amended(self.texts, self.texts, _plain_label)
+        self._levels: dict[tuple[bool, int], Levels] = {}
 
     def _amended(self, plain: Any, source: Any, rule: Callable[[str], str]) -> Any:
         if not self.irregular.true_count:
@@ -82,9 +85,8 @@ class LabelTexts:
 
     def counts(self) -> dict[str, int]:
         """How many cells each level has."""
-        levels = self.values(Column("category")).values
-        cells = np.bincount(levels.codes + 1, minlength=len(levels.categories) + 1)[1:]
-        return dict(zip(levels.categories, cells.tolist(), strict=True))
+        levels = self.values(Column("category"))
+        return dict(zip(levels.values.categories, levels.cells.tolist(), strict=True))
 
     def na_is_label(self) -> bool:
         """NA is a code where it stands among others like it, such as EU."""
@@ -101,6 +103,12 @@ class LabelTexts:
         return int(lengths[0]) if padded and lengths[0] > 1 else 0
 
     def values(self, like: Column) -> Levels:
+        key = like.na_is_label, like.code_digits
+        if key not in self._levels:
+            self._levels[key] = self._grouped(like)
+        return self._levels[key]
+
+    def _grouped(self, like: Column) -> Levels:
         blanks = BLANK_LABELS - {"NA"} if like.na_is_label else BLANK_LABELS
         is_blank = pc.is_in(self.labels, pa.array(list(blanks), pa.string()))
         labels = pc.if_else(is_blank, "", self.labels)
@@ -110,7 +118,7 @@ class LabelTexts:
         keys = _joining_answers(self._amended(pc.ascii_lower(labels), labels, _spelling_key))
         groups = keys.dictionary_encode().indices.to_numpy()
         # The commonest spelling speaks for its group.
-        by_count = np.argsort(-np.bincount(self.codes, minlength=len(groups)), kind="stable")
+        by_count = np.argsort(-self.cells, kind="stable")
         _, firsts, sizes = np.unique(groups[by_count], return_index=True, return_counts=True)
         names = labels.take(by_count[firsts])
         is_named = Cells(names).has_text()
@@ -126,7 +134,8 @@ class LabelTexts:
             for group in joined[:MERGES_SHOWN]
         }
         blanked = is_blank.to_numpy(zero_copy_only=False)[self.codes]
-        return Levels(values, blanked, merged, len(joined))
+        cells = np.bincount(places[groups] + 1, self.cells, len(order) + 1)[1:].astype(int)
+        return Levels(values, cells, blanked, merged, len(joined))
 
 
 def _plain_label(text: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from fitsheet.notes import Answer, Level, Note
-from fitsheet.tables.cells import Positions
+from fitsheet.tables.cells import Positions, is_run
 from fitsheet.tables.columns.infer_kind import role_of
 from fitsheet.tables.grid import rows_named
 from fitsheet.tables.layout.row_profile import RowProfile
@@ -80,6 +80,8 @@ def _repeated_headers(profile: RowProfile, header: range, body: Positions) -> It
 
 
 def _second_table(profile: RowProfile, header: range, body: Positions) -> Iterator[NonData]:
+    if is_run(body):
+        return
     after_gaps = np.flatnonzero(profile.filled[body[1:] - 1] == 0)[:30] + 1
     for start in after_gaps.tolist():
         for place in range(start, min(start + 3, len(body) - 1)):

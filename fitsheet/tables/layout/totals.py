@@ -47,7 +47,7 @@ def by_formula(grid: Grid, body: Positions) -> Positions:
         filled = grid.columns[at].take(body).filled().sum() if at in grid.columns else 0
         if filled > len(body) / 2 and len(rows) <= max(1, 0.4 * filled):
             found.update(rows)
-    return np.intersect1d(body, np.array(list(found), int))
+    return body[np.isin(body, list(found))] if found else body[:0]
 
 
 def find_totals(table: Table) -> Totals:

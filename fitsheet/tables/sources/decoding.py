@@ -24,10 +24,11 @@ LOST = "\ufffd"
 
 def as_utf8(content: bytes, given: str | None) -> tuple[bytes, str, list[Note]]:
     """The text, the encoding that it had, and notes."""
+    is_ascii = content.isascii()
     encoding = (
         given
         or chardet.detect(
-            _evidence(content),
+            _evidence(content, is_ascii),
             include_encodings=["ascii", "utf-8-sig", *ENCODINGS],
             compat_names=False,
             prefer_superset=True,
@@ -36,7 +37,7 @@ def as_utf8(content: bytes, given: str | None) -> tuple[bytes, str, list[Note]]:
     )
     if encoding is None:
         raise UserError(f"This file is neither text nor a spreadsheet. {REMEDY}")
-    if not given and encoding == "cp1252" and content.isascii():
+    if not given and encoding == "cp1252" and is_ascii:
         return content, "utf-8", []
     text = codecs.decode(content, encoding, "replace").removeprefix("\ufeff")
     encoding = encoding.removesuffix("-sig")
@@ -47,12 +48,12 @@ def as_utf8(content: bytes, given: str | None) -> tuple[bytes, str, list[Note]]:
     return text.encode(errors="replace"), encoding, list(_notes(text, label, is_guess))
 
 
-def _evidence(content: bytes) -> bytes:
+def _evidence(content: bytes, is_ascii: bool) -> bytes:
     """The file's distinct words, since digits and repeats would drown the few telling letters."""
     start = content[:BLOCK_BYTES]
     if b"\0" in start or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return content[: MOST_BLOCKS * BLOCK_BYTES]  # letters of two bytes, or no text at all
-    if content.isascii():
+    if is_ascii:
         return start
     blocks, at = [], 0
     while at < len(content):  # an accent may come late

@@ -124,12 +124,13 @@ def _refuse_prose(sample: str, separator: str) -> None:
     if separator not in ("", " ", ",") or len(lines) < 2:
         return
     rows = [row for row in records(sample, separator or NO_SEPARATOR) if row]
-    is_regular = separator == "," and Counter(map(len, rows)).most_common(1)[0][1] > 0.8 * len(rows)
+    if separator == "," and Counter(map(len, rows)).most_common(1)[0][1] > 0.8 * len(rows):
+        return
     written = [
         line for line in lines if SENTENCE.search(line) and not re.search(r',\S|  \d|^["#]', line)
     ]
     is_mostly_sentences = sum(map(len, written)) > 0.7 * sum(map(len, lines))
-    if is_mostly_sentences and not is_regular and len(set(lines)) > 0.9 * len(lines):
+    if is_mostly_sentences and len(set(lines)) > 0.9 * len(lines):
         raise UserError(
             "This file holds sentences, and no table. Choose one with rows and columns."
         )

@@ -33,7 +33,10 @@ def find_separator(sample: str, is_whole: bool) -> tuple[str, list[Note]]:
     """`sample` is the start of the file, in whole lines."""
     splits = {mark: _rows(sample, mark, is_whole) for mark in MARKS if mark in sample}
     valid = [mark for mark in splits if is_well_quoted(sample, mark)]
-    if regular := [mark for mark in valid if _regularity(splits[mark]) == 1]:
+    regular = [mark for mark in valid if _regularity(splits[mark]) == 1]
+    if len(regular) == 1:
+        return regular[0], []
+    if regular:
         return max(regular, key=lambda mark: _share_of_values(splits[mark], mark)), []
     lines = [line for line in sample.split("\n") if line.strip()]
     if _is_one_column_of_numbers(lines):

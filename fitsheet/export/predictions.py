@@ -7,8 +7,8 @@ from fitsheet.data.target import as_classes, class_codes
 from fitsheet.data.values import Numbers, column_values
 from fitsheet.export.table_files import to_csv, to_xlsx
 from fitsheet.model.model import Model
-from fitsheet.model.new_rows import match_columns, read_new_rows
-from fitsheet.tables import Table, as_written, conform, label_key
+from fitsheet.model.new_rows import read_new_rows
+from fitsheet.tables import Table, as_written, conform, label_key, match_columns
 from mlcore.types import Targets
 
 __all__ = ["headings", "percent_columns", "score_new_rows", "to_csv", "to_xlsx", "with_predictions"]
@@ -44,7 +44,7 @@ def percent_columns(model: Model, table: Table, frame: pd.DataFrame) -> list[str
 def score_new_rows(model: Model, table: Table) -> tuple[dict[str, float], int] | None:
     """The scores and the number of rows behind them; None if no row has a usable target."""
     target = model.target
-    name = match_columns(table, [target.name, *model.columns]).get(target.name)
+    name = match_columns(table, {target.name: target.column, **model.columns}).get(target.name)
     if name is None:
         return None
     truth = column_values(conform(table, name, target.column)[0], target.column.kind)

@@ -1,6 +1,6 @@
 """New rows, read as the training rows were, with a flag on each row that needs care."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,27 +8,11 @@ from numpy.typing import NDArray
 from fitsheet.data.amounts import show_value
 from fitsheet.data.inputs import Input, input_values, undefined_rows
 from fitsheet.data.values import Labels, Numbers, Values, column_values
-from fitsheet.errors import UserError
 from fitsheet.model.design import Design
 from fitsheet.model.known_inputs import OTHER, Span
-from fitsheet.tables import Column, Table, conform, label_key
-from fitsheet.words import named, quoted
+from fitsheet.tables import Column, Table, read_like
+from fitsheet.words import quoted
 from mlcore.types import Ints, Mask
-
-
-def match_columns(table: Table, wanted: Iterable[str]) -> dict[str, str]:
-    """The table's own name for each wanted column that it has, whatever the case and spacing."""
-    by_key: dict[str, list[str]] = {}
-    for name in table.columns:
-        by_key.setdefault(label_key(name), []).append(name)
-    matches, wanted = {}, list(wanted)
-    for name in wanted:
-        alike = [own for own in by_key.get(label_key(name), []) if own not in wanted]
-        if name not in table.columns and len(alike) > 1:
-            raise UserError(f"{named(alike)} could each be {quoted(name)}. Rename or remove one.")
-        if name in table.columns or alike:
-            matches[name] = name if name in table.columns else alike[0]
-    return matches
 
 
 def _beyond(span: Span, values: Values) -> Mask:
@@ -51,12 +35,7 @@ def is_outside(table: Table, design: Design, columns: Mapping[str, Column]) -> b
 def read_new_rows(
     table: Table, design: Design, columns: Mapping[str, Column]
 ) -> tuple[dict[Input, Values], NDArray[np.object_]]:
-    matches = match_columns(table, columns)
-    if absent := [name for name in columns if name not in matches]:
-        raise UserError(
-            f"The model needs {named(absent, 12)}, which the new rows lack. Add or rename "
-            f"{'that column' if len(absent) == 1 else 'those columns'}."
-        )
+    table = read_like(table, columns)
     notes = np.full(len(table.frame), "", dtype=object)
 
     def flag(rows: Mask | Ints | None, text: str) -> None:
@@ -65,11 +44,12 @@ def read_new_rows(
 
     found = {}
     for name, column in columns.items():
-        series, unreadable = conform(table, matches[name], column)
+        series, unreadable = table.frame[name], table.unreadable.get(name)
         found[name] = column_values(series, column.kind)
         if unreadable:
             lost = series.index.isin(list(unreadable)) & series.isna().to_numpy()
-            flag(lost, f"{quoted(name)} is not a {column.kind} like those in training.")
+            what = "an answer" if column.scale or column.tick else f"a {column.kind}"
+            flag(lost, f"{quoted(name)} is not {what} like those in training.")
 
     values = {item: input_values(item, found) for item in design.inputs}
     for span in design.spans:

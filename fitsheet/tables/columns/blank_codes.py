@@ -8,7 +8,7 @@ from fitsheet.tables.cells import Floats, Positions
 from fitsheet.tables.table import PLACEHOLDERS
 
 # All nines, or the neighbours that surveys use for "refused" and "does not apply".
-NINES = re.compile(r"-9|-?99+(\.9+)?|-[09]\.99+")
+NINES = re.compile(r"-9|-?99+(\.9+)?|-99+00|-[09]\.99+")
 NEIGHBOURS = re.compile(r"-?(9+[678]|77+|88+)|-[78]")
 MOST_CODES = 4
 

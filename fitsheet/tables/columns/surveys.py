@@ -24,10 +24,11 @@ TOOLS = (
         | {"customdata", "customdata1"},
     ),
     (
-        {"responseid", "recordeddate", "duration(inseconds)", "distributionchannel"},
+        {"responseid", "recordeddate", "duration(inseconds)", "distributionchannel", "responseset"},
         {"startdate", "enddate", "status", "responsetype", "ipaddress", "progress", "finished"}
         | {"recipientlastname", "recipientfirstname", "recipientemail", "userlanguage"}
-        | {"externalreference", "externaldatareference", "locationlatitude", "locationlongitude"},
+        | {"externalreference", "externaldatareference", "locationlatitude", "locationlongitude"}
+        | {"name", "emailaddress", "locationaccuracy"},
     ),
 )
 # Google Forms, and tools like it, add little more than a time.

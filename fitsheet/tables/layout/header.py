@@ -48,6 +48,8 @@ def find_header(profile: RowProfile) -> Header:
             return _doubtful(profile, first_data, is_header=True)
     if last is None:
         return _header_of_values(profile, first_data, above)
+    if last == 2 and _is_complete(profile.row(0)) and all(map(profile.is_heading, (0, 1))):
+        return _doubtful_depth(profile, range(3))  # names, units and codes
     if _ends_settings(profile, last, first_data):
         return _doubtful_settings(profile, first_data, above[0])
     if last + 1 in above and _is_units(profile.row(last + 1)):
@@ -222,15 +224,17 @@ def _header_ending_at(profile: RowProfile, last: int) -> Header:
         return Header(range(first, last + 1), (Note(text),))
     if not _is_units(lower) and len(profile.valued) == 1:
         return Header(range(first, first + 1))  # a first row of data with words for numbers
+    return _doubtful_depth(profile, range(first, last + 1))
+
+
+def _doubtful_depth(profile: RowProfile, rows: range) -> Header:
     answers = (
-        Answer("Part of the column names", "header_rows", last + 1 - first),
-        Answer("Data", "header_rows", last - first),
+        Answer("Part of the column names", "header_rows", len(rows)),
+        Answer("Data", "header_rows", len(rows) - 1),
     )
-    text = (
-        f"Row {last + 1} ({named(filter(None, lower), 4)}) was read as part of the column names. "
-        "Is that right?"
-    )
-    return Header(range(first, last + 1), (Note(text, "question", answers),))
+    cells = named(filter(None, profile.row(rows[-1])), 4)
+    text = f"Row {rows.stop} ({cells}) was read as part of the column names. Is that right?"
+    return Header(rows, (Note(text, "question", answers),))
 
 
 def _belongs_above(profile: RowProfile, position: int) -> bool:

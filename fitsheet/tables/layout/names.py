@@ -16,6 +16,7 @@ def is_import_ids(row: Row) -> bool:
 
 def is_qualtrics(codes: Row, questions: Row) -> bool:
     pairs = {("StartDate", "Start Date"), ("ResponseId", "Response ID"), ("EndDate", "End Date")}
+    pairs |= {("V1", "ResponseID"), ("V2", "ResponseSet")}  # its older format
     return len(pairs & set(zip(codes, questions, strict=True))) > 1
 
 
@@ -29,10 +30,12 @@ def header_names(profile: RowProfile, rows: range) -> list[str]:
             )
     parts: list[list[str]] = [[] for _ in profile.grid.columns]
     for position in rows:
-        carried = ""
+        carried, above = "", [tuple(words) for words in parts]
         for place, cell in enumerate(profile.row(position)):
             has_lower = position != rows[-1] and profile.row(rows[-1])[place]
-            carried = tidy(cell) or (carried if has_lower else "")
+            carried = tidy(cell) or (
+                carried if has_lower and above[place] == above[place - 1] else ""
+            )
             is_filler = parts[place] and carried in DASHES | PROMPTS  # a dash in a row of units
             if carried and carried not in parts[place] and not is_filler:
                 parts[place].append(carried)

@@ -69,6 +69,8 @@ def _spans(lines: list[str], body: list[int], width: int) -> list[Span]:
 
 def _place_headings(lines: list[str], rows: list[list[str]], first: int, spans: list[Span]) -> None:
     """Each name goes to the column that it stands over. Lines higher up are titles, left whole."""
+    if first and not lines[first - 1].strip():
+        first -= 1
     top = first
     while top > max(0, first - MOST_HEADING_LINES):
         if (cells := _over_columns(lines[top - 1], spans)) is None:
@@ -82,7 +84,11 @@ def _place_headings(lines: list[str], rows: list[list[str]], first: int, spans: 
 def _over_columns(line: str, spans: list[Span]) -> list[str] | None:
     line = re.sub(r"^\s*#", lambda lead: " " * len(lead[0]), line)
     words, phrases = list(WORD.finditer(line)), list(PHRASE.finditer(line))
-    is_prose = len(words) != len(spans) and any(p[0].count(" ") > 2 for p in phrases)
+    covers = [sum(p.start() < end and start < p.end() for start, end in spans) for p in phrases]
+    is_prose = len(words) != len(spans) and any(
+        len(phrase[0].split()) > max(3, covered)
+        for phrase, covered in zip(phrases, covers, strict=True)
+    )
     if len(phrases) < 2 or is_prose:
         return None
     if len(words) == len(spans) and len(phrases) > len(spans) / 2:
@@ -90,8 +96,7 @@ def _over_columns(line: str, spans: list[Span]) -> list[str] | None:
         if len(set(places)) > len(phrases) or len(words) == len(phrases):
             return [word[0] for word in words]
     cells: list[list[str]] = [[] for _ in spans]
-    for phrase in phrases:
-        covered = sum(phrase.start() < end and start < phrase.end() for start, end in spans)
+    for phrase, covered in zip(phrases, covers, strict=True):
         for part in WORD.finditer(line, *phrase.span()) if covered > 1 else [phrase]:
             cells[_nearest(part.span(), spans)].append(part[0])
     return [" ".join(parts) for parts in cells]

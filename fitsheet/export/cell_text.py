@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fitsheet.data.inputs import OPERATIONS, Derived, Input
 from fitsheet.data.values import BLANK
 from fitsheet.model.known_inputs import Category
-from fitsheet.tables import BLANK_LABELS, PLACEHOLDERS, YES_NO, Column
+from fitsheet.tables import BLANK_LABELS, YES_NO, Column
 
 LONGEST_STRING = 255  # characters between quotes in a formula
 
@@ -35,9 +35,9 @@ def input_formula(item: Input, cells: Mapping[str, str]) -> str:
 
 def placeholder_test(cell: str, column: Column) -> str:
     """True where the cell holds a number such as −999 that this column uses for a blank."""
-    if not column.placeholder_is_blank:
+    if not column.blank_numbers:
         return ""
-    return f"OR({','.join(f'{cell}={literal(value)}' for value in PLACEHOLDERS)})"
+    return f"OR({','.join(f'{cell}={literal(value)}' for value in column.blank_numbers)})"
 
 
 def spellings(category: Category, column: Column) -> dict[str, int]:

@@ -10,6 +10,8 @@ from fitsheet.data.inputs import OPERATIONS, Derived
 from fitsheet.errors import UserError
 from fitsheet.export import cell_text
 from fitsheet.export.cell_text import input_formula, literal, string
+from fitsheet.export.survey_cells import place_formula, tick_formula, typed_columns
+from fitsheet.tables import Column
 from fitsheet.model.expression import BrokenLine, ByLevel, Call, Product, Sum
 from fitsheet.model.known_inputs import OTHER, Category, Span
 from fitsheet.model.model import Model
@@ -24,7 +26,17 @@ class _OneCell(Notation):
     def __init__(self, model: Model) -> None:
         super().__init__()
         self.model = model
-        self.cells = {name: xl_rowcol_to_cell(1, place) for place, name in enumerate(model.columns)}
+        self.typed = {
+            heading: xl_rowcol_to_cell(1, place)
+            for place, heading in enumerate(typed_columns(model.columns))
+        }
+        self.cells = {name: self._read(name, column) for name, column in model.columns.items()}
+
+    def _read(self, name: str, column: Column) -> str:
+        cell = self.typed[column.tick_of or name]
+        if column.scale:
+            return place_formula(cell, column)
+        return tick_formula(cell, column) if column.tick else cell
 
     def number(self, value: float) -> str:
         return _rounded(value)
@@ -50,7 +62,7 @@ class _OneCell(Notation):
 
 
 def cell_formula(model: Model) -> str | None:
-    """The prediction, or the positive class's probability, from A2, B2, ... as in `model.columns`.
+    """The prediction, or the positive class's probability, from A2, B2, ... as in `typed_columns`.
 
     One cell has no room for a note, so where `predict` falls back on an average it shows an error.
     None for three or more classes, and where the formula does not fit in a cell.
@@ -63,7 +75,7 @@ def cell_formula(model: Model) -> str | None:
         return None
     cell = _OneCell(model)
     formula = cell.write(model.outcome.formulas([Sum((intercept, *terms))])[0])
-    if faults := _not_numbers(model, cell.cells):
+    if faults := _not_numbers(model, cell.typed):
         formula = f"IF({faults},NA(),{formula})"
     return f"={formula}" if len(formula.encode("utf-16-le")) // 2 < LONGEST_FORMULA else None
 
@@ -77,15 +89,16 @@ def _rounded(value: float) -> str:
 def _not_numbers(model: Model, cells: Mapping[str, str]) -> str:
     """True where a number is missing: a spreadsheet would take an empty cell for zero."""
     runs: list[list[str]] = [[]]
-    for name, column in model.columns.items():
-        if column.kind == "category":
+    typed = typed_columns(model.columns)
+    for name, column in typed.items():
+        if column.kind == "category" or column.scale:
             runs.append([])
         else:
             runs[-1].append(cells[name])
     counts = [f"COUNT({':'.join(dict.fromkeys([run[0], run[-1]]))})" for run in runs if run]
     tests = [f"{'+'.join(counts)}<{sum(map(len, runs))}"] if counts else []
     tests += filter(
-        None, (cell_text.placeholder_test(cells[n], c) for n, c in model.columns.items())
+        None, (cell_text.placeholder_test(cells[n], c) for n, c in typed.items())
     )
     return f"OR({','.join(tests)})" if len(tests) > 1 else "".join(tests)
 
@@ -104,6 +117,9 @@ def _level_effect(
 
     # Lookups would read * and ? as wildcards and tell the number 1 from the text; "=" on text does not.
     column = model.columns[category.source]
+    if column.tick_of and set(category.levels) == {"no", "yes"}:
+        no, yes = (effects[category.levels.index(level)] for level in ("no", "yes"))
+        return f'IF({value}="yes",{yes},{no})'
     if pooled:  # a level that fails to match would pass for a rare one, without an error
         value = f'SUBSTITUTE({value},"\xa0"," ")'
     spellings = cell_text.spellings(category, column)

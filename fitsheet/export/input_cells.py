@@ -12,6 +12,7 @@ from fitsheet.export import cell_text
 from fitsheet.export.cell_text import input_formula, literal, string
 from fitsheet.export.reference_sheets import LevelRanges, References
 from fitsheet.model.fills import Fill, Helper
+from fitsheet.export.survey_cells import place_formula, tick_formula, typed_columns
 from fitsheet.model.known_inputs import OTHER, Category, Span, repeated
 from fitsheet.model.model import Model
 from fitsheet.model.new_rows import outside_note
@@ -42,8 +43,9 @@ class InputCells:
     def __init__(self, model: Model, references: References, first: int) -> None:
         self.model, self.references, self.first = model, references, first
         self.example = model.typical
-        self.typed = {name: row_cell(place) for place, name in enumerate(model.columns)}
-        self.unused = f"COUNTA({row_cell(0)}:{row_cell(len(self.typed) - 1)})=0"
+        cells = {name: row_cell(place) for place, name in enumerate(typed_columns(model.columns))}
+        self.typed = {name: cells[column.tick_of or name] for name, column in model.columns.items()}
+        self.unused = f"COUNTA({row_cell(0)}:{row_cell(len(cells) - 1)})=0"
         self.steps: list[WorkingColumn] = []
         self.values: dict[str, CellValue] = {}  # the example's, by cell
         self.note = ""  # the cell that holds the notes so far
@@ -86,6 +88,8 @@ class InputCells:
 
     def _read_number(self, name: str) -> str:
         typed, column = self.typed[name], self.model.columns[name]
+        if column.scale:
+            return self._read_answer(name)
         from_text = '""'  # a date in text would be read in this computer's order of day and month
         if column.kind == "number":
             from_text = f'IF(TRIM({typed})="","",VALUE(TRIM({typed})))'
@@ -101,6 +105,15 @@ class InputCells:
         is_text = f'IFERROR(AND(ISTEXT({typed}),TRIM({typed})<>""),TRUE)'
         self._flag(name, f'IF({is_text},IF(ISNUMBER({cell}),{read_as},{unread}),"")')
         return cell
+
+    def _read_answer(self, name: str) -> str:
+        typed, column = self.typed[name], self.model.columns[name]
+        otherwise = '""'
+        if column.takes_places:
+            places = f"{column.scale_start},{column.scale_start + len(column.scale) - 1}"
+            otherwise = f'IFERROR(IF(MEDIAN(VALUE({typed}&""),{places})=VALUE({typed}),VALUE({typed}),""),"")'
+        formula = f"IFERROR({place_formula(typed, column)},{otherwise})"
+        return self.add(f"{name}, as read", formula, self.example[name])
 
     def _input(self, span: Span) -> str:
         item = span.source
@@ -160,6 +173,8 @@ class InputCells:
             formula, label = f'IFERROR(CHOOSE({position},{names}),"")', found.names[found.codes[0]]
         else:
             formula, label = _as_label(self.typed[item]), str(self.example[item])
+            if (column := self.model.columns[item]).tick:
+                formula = tick_formula(self.typed[item] if column.tick_of else formula, column)
         text = self.add(f"{item}, as read", formula, label)
         slot = self.add(
             f"{item}: number of the level",

@@ -29,7 +29,6 @@ _UNCERTAINTY = {
 
 @dataclass(frozen=True)
 class LevelRanges:
-    choices: str
     loose: tuple[str, str]  # spellings that count in any case, and their levels' numbers
     exact: tuple[str, str]  # the same, followed by those that count only as written
 
@@ -40,7 +39,7 @@ class References:
     def __init__(self, book: Book, model: Model) -> None:
         self.book, self.model = book, model
         self.sheet = titled_sheet(book, "Coefficients", _how_to_read(model))
-        self.levels = _add_levels(book, model) if model.design.categories else {}
+        self.levels, self.choices = _add_levels(book, model)
         self.scores = max(model.target.outputs - 1, 1)
         self.rows: list[tuple[str, Floats]] = []
         self.starts: dict[object, int] = {}
@@ -120,9 +119,13 @@ def _how_to_read(model: Model) -> str:
     )
 
 
-def _add_levels(book: Book, model: Model) -> dict[Input, LevelRanges]:
+def _add_levels(book: Book, model: Model) -> tuple[dict[Input, LevelRanges], dict[str, str]]:
+    """Also gives the range that each input's drop-down list shows."""
+    scales = {name: column for name, column in model.columns.items() if column.scale}
+    if not model.design.categories and not scales:
+        return {}, {}
     remark = "What each category may hold. Spellings with the same number mean the same level."
-    sheet, ranges = titled_sheet(book, "Levels", remark), {}
+    sheet, ranges, choices = titled_sheet(book, "Levels", remark), {}, {}
     for place, category in enumerate(model.design.categories):
         item, left = category.source, 3 * place
         column = model.columns[item] if isinstance(item, str) else Column("category")
@@ -136,8 +139,14 @@ def _add_levels(book: Book, model: Model) -> dict[Input, LevelRanges]:
             (_range("Levels", _TOP, left, len(texts)), _range("Levels", _TOP, left + 1, len(texts)))
             for texts in (loose, exact)
         )
-        ranges[item] = LevelRanges(_range("Levels", _TOP, left, len(category.levels)), *pairs)
-    return ranges
+        ranges[item] = LevelRanges(*pairs)
+        if isinstance(item, str) and not column.tick_of:
+            choices[item] = _range("Levels", _TOP, left, len(category.levels))
+    for place, (name, column) in enumerate(scales.items(), len(ranges)):
+        points = list(range(column.scale_start, column.scale_start + len(column.scale)))
+        _write_table(book, sheet, 3 * place, [(name, [*column.scale]), ("number", points)])
+        choices[name] = _range("Levels", _TOP, 3 * place, len(points))
+    return ranges, choices
 
 
 def _write_table(

@@ -12,6 +12,7 @@ from fitsheet.export.reference_sheets import (
     titled_sheet,
 )
 from fitsheet.export.sheets import Book, Sheet, write_text
+from fitsheet.export.survey_cells import typed_columns, typed_example
 from fitsheet.export.working import Working
 from fitsheet.model.model import Model
 from fitsheet.model.outcomes.number import Number
@@ -34,7 +35,7 @@ _STYLES = {
 
 
 def workbook(model: Model) -> bytes:
-    example, file = model.typical, BytesIO()
+    example, file = typed_example(model.columns, model.typical), BytesIO()
     with sheets.new_book(file) as book:
         sheet = titled_sheet(book, "Predict", INSTRUCTION, f"Predict {quoted(model.target.name)}")
         references = References(book, model)
@@ -69,16 +70,17 @@ def _write_input(
     example: CellValue,
     references: References,
 ) -> None:
-    written = model.columns[name]
+    written = typed_columns(model.columns)[name]
     whole_column = rows[0], column, sheets.MOST_ROWS - 1, column
-    if written.kind == "category":
+    if written.kind == "category" or written.scale:
         # As text, 02134 keeps its zero and 1-2 does not become a date.
         look = {"num_format": "@", "align": "left", "indent": 1}
-        choices = {"validate": "list", "source": f"={references.levels[name].choices}"}
-        warning = "This value is not in the list. The note on its row says how it is treated."
-        sheet.data_validation(
-            *whole_column, choices | {"error_type": "information", "error_message": warning}
-        )
+        if name in references.choices:
+            choices = {"validate": "list", "source": f"={references.choices[name]}"}
+            warning = "This value is not in the list. The note on its row says how it is treated."
+            sheet.data_validation(
+                *whole_column, choices | {"error_type": "information", "error_message": warning}
+            )
     else:
         code = "0.0#%" if written.percent else "General"
         look = {

@@ -12,6 +12,7 @@ from fitsheet.export.cell_text import literal, string
 from fitsheet.export.input_cells import CellValue, InputCells, Role, WorkingColumn, row_cell
 from fitsheet.export.predictions import headings
 from fitsheet.export.reference_sheets import References
+from fitsheet.export.survey_cells import typed_columns
 from fitsheet.model.expression import BrokenLine, ByLevel, Expression, Sum, Symbol, Weight, evaluate
 from fitsheet.model.known_inputs import OTHER, Rows, Span, repeated
 from fitsheet.model.model import Model
@@ -30,7 +31,7 @@ class Working(Notation):
         super().__init__()
         self.model, self.references = model, references
         self.headings = [h for name, h in headings(model).items() if name not in ("low", "high")]
-        self.row = InputCells(model, references, len(model.columns) + len(self.headings))
+        self.row = InputCells(model, references, len(typed_columns(model.columns)) + len(self.headings))
         columns = repeated(model.typical)
         values = {item: input_values(item, columns) for item in model.design.inputs}
         self.example = Rows(values, np.zeros(1, dtype=np.intp))

@@ -3,13 +3,14 @@
 from fitsheet.tables.columns.dates import MONTH_NUMBERS
 from fitsheet.tables.columns.labels import YES_NO, label_key, places_by_key
 from fitsheet.tables.columns.spellings import BLANK_LABELS
+from fitsheet.tables.columns.ticks import NO_MARKS, TICK_MARKS, tick_items
 from fitsheet.tables.frames import as_table, as_written
 from fitsheet.tables.new_tables import conform, lacking, match_columns, read_like
 from fitsheet.tables.options import ENCODINGS, SEPARATORS
 from fitsheet.tables.read import read_table
 from fitsheet.tables.sheet import Sheet, source_sheet
 from fitsheet.tables.table import (
-    PLACEHOLDERS,
+    
     Column,
     DateOrder,
     DecimalMark,
@@ -23,7 +24,9 @@ __all__ = [
     "BLANK_LABELS",
     "ENCODINGS",
     "MONTH_NUMBERS",
-    "PLACEHOLDERS",
+    "NO_MARKS",
+    "TICK_MARKS",
+    "tick_items",
     "SEPARATORS",
     "YES_NO",
     "Column",

@@ -1,5 +1,6 @@
 """The result of reading: typed cells, how each column was written, and every guess made."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -49,6 +50,16 @@ class Column:
     @property
     def read_as(self) -> ReadAs:
         return "ordered" if self.scale else "ticks" if self.tick else self.kind
+
+    def point(self, value: float) -> str:
+        """The answer on the scale that is nearest to a value."""
+        return self.scale[min(max(round(value) - self.scale_start, 0), len(self.scale) - 1)]
+
+    @property
+    def takes_places(self) -> bool:
+        """Whether a number in a cell is a place on the scale, as it is not among "3-5 years"."""
+        numbers = (re.findall(r"-?\d+", point) for point in self.scale)
+        return all(found in ([], [str(at)]) for at, found in enumerate(numbers, self.scale_start))
 
     @property
     def blank_numbers(self) -> tuple[float, ...]:

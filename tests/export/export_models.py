@@ -81,6 +81,25 @@ def _as_written():
     return Case(model, pd.DataFrame(new, columns=list(model.columns), dtype=object))
 
 
+def _survey():
+    rng, scale = np.random.default_rng(4), ["Never", "Rarely", "Sometimes", "Often"]
+    frame = pd.DataFrame(
+        {
+            "exercise": rng.choice(scale, 80),
+            "uses": [";".join(rng.permutation(["Gym", "Pool, sauna", "Bar"])[: n % 4]) for n in range(80)],
+            "years": rng.choice(["0-1", "2-5", "6-9"], 80),
+            "Email": rng.choice(["Email", None], 80),
+            "score": rng.choice([1, 2, 3, 99], 80),
+            "y": rng.normal(size=80),
+        }
+    )
+    table = read_table(frame.to_csv(index=False).encode())
+    model = train(table, Spec("y", tuple(table.columns)[:-1], missing="fill"), 0).model
+    new = frame.head(8).drop(columns="y").astype(object)
+    new.loc[0], new.loc[1, "exercise"] = [" often", "bar, GYM", "2-5", "x", 2], "Unheard of"
+    return Case(model, new.where(new.notna(), None))
+
+
 def _blanks():
     frame = rows().assign(w=lambda f: f.x + f.z + 5 * (f.colour == "Red") + f.flag)
     gaps = np.random.default_rng(3).random((len(frame), 3)) < 0.2
@@ -124,6 +143,7 @@ _MAKERS = {
     "as written": _as_written,
     "derived": _derived,
     "blanks": _blanks,
+    "survey": _survey,
     "dates": lambda: _case(
         "y", ("day", "z"), {"day": [None, pd.Timestamp("2031-05-06")]}, degree=3
     ),

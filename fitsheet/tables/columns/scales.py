@@ -91,16 +91,11 @@ def _key(label: str) -> str:
 def places_on(labels: LabelTexts, like: Column) -> tuple[Floats, Mask]:
     """Each cell's place on the scale, and which cells are neither on it nor a way to say nothing."""
     places = {_key(point): at for at, point in enumerate(like.scale, like.scale_start)}
-    # A number is the place itself, unless the points are other numbers, such as "3-5 years".
-    takes_numbers = all(
-        not re.search(r"\d", point) or (_anchor(point) or [None])[0] == at
-        for at, point in enumerate(like.scale, like.scale_start)
-    )
     levels = labels.values(Column("category")).values
     values, strays = [], []
     for label in levels.categories:
         place = places.get(_key(label), np.nan)
-        if np.isnan(place) and takes_numbers and (anchor := _anchor(label)):
+        if np.isnan(place) and like.takes_places and (anchor := _anchor(label)):
             place = anchor[0] if 0 <= anchor[0] - like.scale_start < len(like.scale) else np.nan
         values.append(place)
         strays.append(np.isnan(place) and not NO_ANSWER.fullmatch(phrase(label)))

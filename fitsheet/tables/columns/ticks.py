@@ -107,5 +107,9 @@ def ticked(labels: LabelTexts, like: Column) -> tuple["pd.Categorical[str]", Mas
     return answers.remove_unused_categories(), codes < 0
 
 
+def tick_items(text: str) -> list[str]:
+    return [tidy(item) for item in BETWEEN_TICKS.split(text)]
+
+
 def _joined(text: str) -> str:
-    return "\0".join(["", *(label_key(item) for item in BETWEEN_TICKS.split(text)), ""])
+    return "\0".join(["", *map(label_key, tick_items(text)), ""])

@@ -1,8 +1,9 @@
-"""Reading large files, beside pandas."""
+"""Reading large files, beside pandas and fastexcel."""
 
 import io
 from collections.abc import Callable, Iterator
 
+import fastexcel
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -14,6 +15,10 @@ from fitsheet.tables import read_table
 
 CSV_BYTES = 100_000_000
 SHEET_ROWS = 100_000
+WORKBOOK_PEERS: dict[str, Callable[[io.BytesIO], pd.DataFrame]] = {
+    "pandas.read_excel (calamine)": lambda file: pd.read_excel(file, engine="calamine"),
+    "fastexcel": lambda file: fastexcel.read_excel(file.getvalue()).load_sheet(0).to_pandas(),
+}
 
 
 def numeric_frame(length: int) -> pd.DataFrame:
@@ -72,5 +77,5 @@ def rows() -> Iterator[Row]:
         seconds = race(as_csv(make(length)), pd.read_csv)
         yield f"Read a 100 MB CSV of {what}", "pandas.read_csv", *seconds
     workbook = as_xlsx(mixed_frame(SHEET_ROWS).astype({"sold": "datetime64[us]"}))
-    seconds = race(workbook, lambda file: pd.read_excel(file, engine="openpyxl"))
-    yield f"Read a {SHEET_ROWS:,}-row XLSX", "pandas.read_excel (openpyxl)", *seconds
+    for peer, read in WORKBOOK_PEERS.items():
+        yield f"Read a {SHEET_ROWS:,}-row XLSX", peer, *race(workbook, read)

@@ -166,7 +166,9 @@ def typical_row(dataset: Dataset, known: Iterable[Known] = ()) -> dict[str, floa
     found, names = {each.source: each for each in known}, sources(*dataset.inputs)
     unknown = table_values(dataset.table, *(name for name in names if name not in found))
     found |= {name: learn_known(name, values, dataset.train) for name, values in unknown.items()}
-    return {name: found[name].typical for name in names}
+    row = {name: found[name].typical for name in names}
+    is_rated = (name for name in names if dataset.table.columns[name].scale)
+    return row | {name: float(round(float(row[name]))) for name in is_rated}  # an answer, not between two
 
 
 def repeated(row: Mapping[str, float | str], times: int = 1) -> dict[str, Values]:

@@ -10,7 +10,6 @@ from fitsheet.tables.options import ENCODINGS, SEPARATORS
 from fitsheet.tables.read import read_table
 from fitsheet.tables.sheet import Sheet, source_sheet
 from fitsheet.tables.table import (
-    
     Column,
     DateOrder,
     DecimalMark,

@@ -12,10 +12,12 @@ from array import array
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import islice
 from numbers import Real
 
 NAN = float("nan")
 TOO_LARGE = ("alloc", "limit", "exceed")  # in calamine's messages
+STRETCH, BETWEEN_CELLS = 1_024, "\0"
 EPOCH, DAY = datetime(1899, 12, 30), timedelta(days=1)
 # What calamine makes of day 0, in a workbook that counts from 1900 or from 1904.
 DAY_ZERO = {1900: datetime(1899, 12, 31), 1904: datetime(1904, 1, 1)}
@@ -35,24 +37,26 @@ def split_cells(values: Sequence[object]) -> tuple[bytes | None, list[str] | Non
     if types <= {float, int}:
         return array("d", values).tobytes(), None  # type: ignore[type-var]
     values = _with_durations(values, types)
+    if types <= FORMATS.keys():  # dates repeat, so each is written once
+        known = {value: _text(value) for value in set(values)}
+        return None, list(map(known.__getitem__, values))
     numeric = {kind for kind in types - {bool} if issubclass(kind, Real | Decimal)}
-    # Dates repeat, so each is written once. True equals 1, so numbers stay out of this.
-    others = {v for v in values if type(v) in FORMATS} if types & FORMATS.keys() else set()
-    known = {value: _text(value) for value in others}
-    texts = [
-        v
-        if type(v) is str
-        else ""
-        if type(v) in numeric
-        else known[v]
-        if type(v) in FORMATS
-        else _text(v)
-        for v in values
-    ]
+    texts = [v if isinstance(v, str) else "" if type(v) in numeric else _text(v) for v in values]
     if not numeric:
         return None, texts
     numbers = array("d", [v if type(v) in numeric else NAN for v in values])  # type: ignore[type-var]
     return numbers.tobytes(), texts
+
+
+def _packed(cells: Sequence[object]) -> tuple[bytes | None, str]:
+    """The same, with the texts in one string."""
+    numbers, texts = split_cells(cells)
+    if texts is None:
+        return numbers, BETWEEN_CELLS * (len(cells) - 1)
+    joined = BETWEEN_CELLS.join(texts)
+    if joined.count(BETWEEN_CELLS) >= len(cells):
+        joined = BETWEEN_CELLS.join(text.replace(BETWEEN_CELLS, "") for text in texts)
+    return numbers, joined
 
 
 def _moment(day: date) -> datetime:
@@ -151,13 +155,16 @@ def _serve(
         merges = sheet.merged_cell_ranges
     except (calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded):
         merges = []
-    padding = ("",) * top
-    columns = {}
-    for position, cells in enumerate(
-        zip(*sheet.to_python(preserve_errors=True), strict=True), left
-    ):
-        if cells.count("") < len(cells):
-            columns[position] = (_stored if as_stored else split_cells)(padding + cells)
+    # Each column goes in stretches, most of which hold one type of cell and so convert at once.
+    stretches: list[list[object]] = [[] for _ in range(sheet.width)]
+    used = set()
+    rows = sheet.iter_rows(preserve_errors=True)
+    while block := list(islice(rows, STRETCH)):
+        for place, cells in enumerate(zip(*block, strict=True)):
+            stretches[place].append((_stored if as_stored else _packed)(cells))
+            if place not in used and cells.count("") < len(cells):
+                used.add(place)
+    columns = {left + place: stretches[place] for place in sorted(used)}
     _reply(sheets=names, shown=shown, sheet=sheet.name, columns=columns, merges=merges)
     for name in shown if look_at_others and wanted is None else []:
         if name != sheet.name and load(name).height < 2:

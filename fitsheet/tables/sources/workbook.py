@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 import psutil
+import pyarrow as pa
+import pyarrow.compute as pc
 import python_calamine
 
 from fitsheet.errors import UserError
@@ -53,7 +55,7 @@ def workbook_grid(content: bytes, sheet: str | None) -> Grid:
     parts = looking.result()
     if parts.name != reply["sheet"]:
         parts = sheet_parts(content, reply["sheet"])
-    columns = {position: _cells(*pieces) for position, pieces in reply["columns"].items()}
+    columns = {position: _cells(pieces) for position, pieces in reply["columns"].items()}
     notes = _sheet_notes(reply, {message.get("empty") for message in rest}) if sheet is None else []
     reading = Reading(tuple(reply["sheets"]), reply["sheet"])
     merges = (*reply["merges"], *parts.merges)
@@ -63,8 +65,13 @@ def workbook_grid(content: bytes, sheet: str | None) -> Grid:
 def stored_cells(content: bytes, sheet: str) -> tuple[dict[int, list[Any]], dict[int, list[str]]]:
     """By column, each cell's value and its number format. Only XLSX tells its formats."""
     reply = _replies(content, *_suffix_and_size(content), sheet, as_stored=True)[0]
-    values = {position: pieces[0] for position, pieces in reply["columns"].items()}
-    formats = {position: pieces[1] for position, pieces in reply["columns"].items()}
+    values, formats = (
+        {
+            at: [c for piece in pieces for c in piece[part]]
+            for at, pieces in reply["columns"].items()
+        }
+        for part in (0, 1)
+    )
     for row, column, code in cell_formats(content, sheet):
         if row < len(formats.get(column, ())):
             formats[column][row] = code
@@ -81,10 +88,15 @@ def _check(reply: dict[str, Any], sheet: str | None) -> None:
         raise UserError(FAULTS.get(fault, DAMAGED))
 
 
-def _cells(numbers: bytes | None, texts: list[str] | None) -> Cells:
-    if texts is None:
-        return Cells.of_numbers(np.frombuffer(numbers or b""))
-    return Cells.of(texts, None if numbers is None else np.frombuffer(numbers))
+def _cells(stretches: list[tuple[bytes | None, str]]) -> Cells:
+    texts = pc.split_pattern(pa.array([text for _, text in stretches]), sheet_process.BETWEEN_CELLS)
+    if not any(numbers for numbers, _ in stretches):
+        return Cells.of(texts.flatten())
+    parts = (
+        np.frombuffer(numbers) if numbers else np.full(length, np.nan)
+        for (numbers, _), length in zip(stretches, texts.value_lengths().to_pylist(), strict=True)
+    )
+    return Cells.of(texts.flatten(), np.concatenate(list(parts)))
 
 
 def _sheet_notes(reply: dict[str, Any], empty: set[str | None]) -> list[Note]:
@@ -165,6 +177,6 @@ def _run(asked: Any, answered: Any, memory: int, seconds: float) -> None:
                 while child.poll() is None and time.monotonic() < deadline:
                     if watched.memory_info().rss > memory:
                         break
-                    time.sleep(0.003)
+                    time.sleep(0.005)
         finally:
             child.kill()

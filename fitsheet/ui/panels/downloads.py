@@ -6,6 +6,7 @@ from fitsheet.analysis import Analysis
 from fitsheet.analysis.in_use import InUse
 from fitsheet.export.formula import cell_formula
 from fitsheet.export.report import report
+from fitsheet.export.survey_cells import typed_columns
 from fitsheet.export.workbook import workbook
 from fitsheet.ui import text
 from fitsheet.words import listed
@@ -51,14 +52,15 @@ def downloads(analysis: Analysis, use: InUse) -> None:
             "To open here another day. It holds column names, levels and averages, but no rows."
         )
     formula = analysis.recall(cell_formula, model)
-    if formula is None or len(model.columns) > len(CELL_COLUMNS):
+    typed = typed_columns(model.columns)
+    if formula is None or len(typed) > len(CELL_COLUMNS):
         text.note(
             "This model is too long to copy as one formula, so the workbook holds it in steps. "
             "“Fewer columns?” on the Overfitting page finds a shorter one."
         )
         return
     cells = listed(
-        (f"{name} in {letter}2" for name, letter in zip(model.columns, CELL_COLUMNS, strict=False)),
+        (f"{name} in {letter}2" for name, letter in zip(typed, CELL_COLUMNS, strict=False)),
         len(CELL_COLUMNS),
     )
     text.sentence(f"Or copy one formula, and put {cells}:")

@@ -37,7 +37,8 @@ class Upload:
             if not by_column:
                 raise
         plain = {key: value for key, value in options.items() if key not in by_column}
-        names = self.read(plain).columns
+        table = self.read(plain)
+        names = {*table.sources, *(name for name, c in table.columns.items() if not c.tick_of)}
         for key, given in by_column.items():
             plain[key] = {name: value for name, value in given.items() if name in names} or None
         return read_table(self.content, name=self.name, **plain)

@@ -1,6 +1,7 @@
 """Bytes to a grid of cells to a typed Table, with a note for every guess."""
 
 from fitsheet.tables.columns.dates import MONTH_NUMBERS
+from fitsheet.tables.columns.infer_kind import MOST_ORDERED
 from fitsheet.tables.columns.labels import YES_NO, label_key, places_by_key
 from fitsheet.tables.columns.spellings import BLANK_LABELS
 from fitsheet.tables.columns.ticks import NO_MARKS, TICK_MARKS, tick_items
@@ -23,6 +24,7 @@ __all__ = [
     "BLANK_LABELS",
     "ENCODINGS",
     "MONTH_NUMBERS",
+    "MOST_ORDERED",
     "NO_MARKS",
     "TICK_MARKS",
     "tick_items",

@@ -8,6 +8,7 @@ import streamlit as st
 from fitsheet.analysis import Analysis
 from fitsheet.analysis.examples import example_credit
 from fitsheet.notes import Answer
+from fitsheet.present.sentences.reading import decisions
 from fitsheet.tables import ENCODINGS, SEPARATORS, Table
 from fitsheet.ui import controls, text
 from fitsheet.ui.session import session
@@ -16,33 +17,60 @@ from fitsheet.words import count
 Options = dict[str, Any]
 DECIMALS = {None: "Decide for me", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 ORDERS = {None: "Decide for me", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
-MOST_QUESTIONS = 3  # at a time
+MOST_SHOWN, MOST_ANSWERS = 3, 6  # more sheets than that are in the Sheet menu
 
 
 def answered(options: Options, answer: Answer) -> Options:
-    if answer.column is None:
-        return options | {answer.option: answer.value}
-    earlier = options.get(answer.option)
-    by_column = dict(earlier) if isinstance(earlier, Mapping) else {}
-    return options | {answer.option: by_column | {answer.column: answer.value}}
+    return with_option(options, answer.option, answer.column, answer.value)
+
+
+def with_option(options: Options, option: str, column: str | None, value: object) -> Options:
+    if column is None:
+        return options | {option: value}
+    earlier = options.get(option)
+    return options | {option: (earlier if isinstance(earlier, dict) else {}) | {column: value}}
+
+
+def taken_back(options: Options, option: str, column: str | None) -> Options:
+    others = {key: value for key, value in options.items() if key != option}
+    rest = {name: v for name, v in (options.get(option) or {}).items() if name != column} if column else {}
+    return others | {option: rest} if rest else others
 
 
 def questions(
     table: Table, options: Options, read_again: Callable[[Options], object], key: str
 ) -> None:
-    pressing = [note for note in table.notes if note.level != "info"]
-    for position, note in enumerate(pressing[:MOST_QUESTIONS]):
-        if not note.answers:
-            text.warning(note)
-            continue
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            text.sentence(note.text)
-            with st.container(horizontal=True, width="content"):  # the answers wrap together
-                for rank, answer in enumerate(note.answers[:6]):
-                    label = answer.label + " (as read)" * (rank == 0)
-                    controls.button(
-                        label, read_again, answered(options, answer), key=f"{key}-{position}-{rank}"
-                    )
+    """Questions come before warnings, and what does not fit is one click away."""
+    pressing = [note for level in ("question", "warning") for note in table.notes if note.level == level]
+
+    def show(places: range) -> None:
+        for place in places:
+            if not (note := pressing[place]).answers:
+                text.warning(note)
+                continue
+            with st.container(border=True, horizontal=True, vertical_alignment="center"):
+                text.sentence(note.text)
+                with st.container(horizontal=True, width="content"):  # the answers wrap together
+                    for rank, answer in enumerate(note.answers[:MOST_ANSWERS]):
+                        label = answer.label + " (as read)" * (rank == 0)
+                        again = answered(options, answer)
+                        controls.button(label, read_again, again, key=f"{key}-{place}-{rank}")
+
+    show(range(len(pressing))[:MOST_SHOWN])
+    if rest := range(len(pressing))[MOST_SHOWN:]:
+        with st.expander(f"{len(rest):,} more to check", key=f"{key}-more"):
+            show(rest)
+
+
+def own_answers(options: Options, read_again: Callable[[Options], object], key: str) -> None:
+    if not (decided := list(decisions(options))):
+        return
+    with st.popover(f"Your answers ({len(decided)})", icon=":material/undo:", key=f"{key}-own"):
+        for place, (option, column, words) in enumerate(decided):
+            with controls.toolbar():
+                text.sentence(words)
+                without = taken_back(options, option, column)
+                controls.button("Take back", read_again, without, key=f"{key}-back-{place}")
 
 
 def summary(analysis: Analysis) -> None:
@@ -56,7 +84,9 @@ def summary(analysis: Analysis) -> None:
         if table.notes
         else "nothing needed changing"
     )
-    text.sentence(f"Read {size} from {table.name}: {guesses}.")
+    with controls.toolbar():
+        text.sentence(f"Read {size} from {table.name}: {guesses}.")
+        own_answers(analysis.plan.reading, visitor.read_again, "answer")
     questions(table, analysis.plan.reading, visitor.read_again, "answer")
 
 
@@ -107,9 +137,10 @@ def receipt(analysis: Analysis) -> None:
         controls.select(
             "Dates", "date_order", ORDERS, whole_file("date_order"), overrule("date_order")
         )
-    keep = bool(options.get("keep_rows"))
-    st.toggle(
-        "Keep totals and footnotes as rows",
-        keep,
-        **controls.bound("keep_rows", keep, overrule("keep_rows")),
-    )
+    switches = {
+        "keep_rows": ("Keep totals and footnotes as rows", bool(options.get("keep_rows"))),
+        "turn": ("Turn the sheet, so that its columns are rows", reading.turned),
+    }
+    with controls.toolbar():
+        for option, (label, is_on) in switches.items():
+            st.toggle(label, is_on, **controls.bound(option, is_on, overrule(option)))

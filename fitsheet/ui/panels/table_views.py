@@ -1,7 +1,9 @@
 """The table itself: its rows, with a way to leave one out, and its columns, with a way to choose."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -10,13 +12,13 @@ import streamlit as st
 from fitsheet.advise.inputs import Advice
 from fitsheet.analysis import Analysis
 from fitsheet.data.amounts import show_value
-from fitsheet.data.inputs import table_values
+from fitsheet.data.inputs import Input, table_values
 from fitsheet.data.values import Labels
 from fitsheet.errors import UserError
-from fitsheet.notes import Answer
-from fitsheet.tables import Table
+from fitsheet.tables import Column, ReadAs, Table
 from fitsheet.ui import controls, guard, text
-from fitsheet.ui.panels.receipt import answered
+from fitsheet.ui.panels.receipt import taken_back, with_option
+from fitsheet.ui.panels.ordering import order_menu
 from fitsheet.ui.session import session
 from fitsheet.words import count, quoted
 
@@ -30,15 +32,52 @@ def preview_frame(frame: pd.DataFrame) -> pd.DataFrame:
     return head.astype(dict.fromkeys(loose, "string")).rename_axis("Row ")
 
 
+def _as_read(table: Table, made: tuple[Input, ...]) -> pd.DataFrame:
+    """Ordered answers show their place and their words, and new columns follow the file's."""
+    frame = preview_frame(table.frame)
+    head = replace(table, frame=table.frame.head(len(frame)))
+    for name, column in table.columns.items():
+        if column.scale:
+            words = {at: point if str(at) in point.split() and column.takes_places else f"{at} · {point}" for at, point in enumerate(column.scale, column.scale_start)}
+            frame[name] = frame[name].map(words).astype("string")
+    for item in made:
+        with suppress(UserError):  # the New columns tab says why
+            values = table_values(head, item)[item]
+            frame[str(item)] = np.array([*values.names, None])[values.codes] if isinstance(values, Labels) else values.array
+    return frame
+
+
+def _number_style(values: "pd.Series[float]", column: Column) -> str | None:
+    """The grid's own style stops at four or five decimals, and knows no currency."""
+    sizes = values.abs()
+    if ((sizes > 0) & (sizes < 0.1) & (sizes.round(4) != sizes)).any():
+        return f"{column.currency}%.6g"
+    if not column.currency:
+        return None
+    decimals = next((places for places in (0, 2) if (sizes.round(places) == sizes)[sizes.notna()].all()), 4)
+    return f"{column.currency}{' ' * column.currency[-1].isalpha()}%,.{decimals}f"
+
+
 def show_frame(
-    frame: pd.DataFrame, percents: Collection[str], alt: str, wide: str | None = None
+    frame: pd.DataFrame,
+    percents: Collection[str],
+    alt: str,
+    wide: str | None = None,
+    columns: Mapping[str, Column] | None = None,
 ) -> None:
     formats: dict[str, Any] = {wide: st.column_config.TextColumn(width=480)} if wide else {}
     for name in frame.columns:
-        if name in percents and frame[name].dtype.kind == "f":
-            formats[name] = st.column_config.NumberColumn(format="percent")
-        elif frame[name].dtype.kind == "M" and (frame[name].dt.normalize() == frame[name]).any():
-            formats[name] = st.column_config.DateColumn()
+        column = (columns or {}).get(name, Column("number"))
+        heading: dict[str, Any] = {"label": column.label, "help": text.plain(name)} if column.label else {}
+        if frame[name].dtype.kind == "f":
+            style = "percent" if name in percents else _number_style(frame[name], column)
+            formats[name] = st.column_config.NumberColumn(format=style, **heading)
+        elif frame[name].dtype.kind == "M":
+            is_days = (frame[name].dt.normalize() == frame[name])[frame[name].notna()].all()
+            kind = st.column_config.DateColumn if is_days else st.column_config.DatetimeColumn
+            formats[name] = kind(**heading)
+        elif heading:
+            formats[name] = st.column_config.TextColumn(**heading)
     st.dataframe(
         frame,
         height=290 if len(frame) > 8 else "auto",
@@ -50,9 +89,9 @@ def show_frame(
 
 def preview(analysis: Analysis) -> None:
     table, visitor = analysis.table, session()
-    frame = analysis.recall(preview_frame, table.frame)
+    frame = analysis.recall(_as_read, table, analysis.plan.made)
     percents = [name for name, column in table.columns.items() if column.percent]
-    show_frame(frame, percents, "The table's first rows")
+    show_frame(frame, percents, "The table's first rows", columns=table.columns)
     if len(frame) < len(table.frame):
         text.note(f"The first {len(frame):,} of {count(len(table.frame), 'row')}.")
 
@@ -84,7 +123,7 @@ def _profile(table: Table, name: str) -> dict[str, object]:
     try:
         values = table_values(table, name)[name]
     except UserError:
-        return {"Kind": column.kind, "Blanks": blanks, "Range": "too large", "Shape": []}
+        return {"Kind": column.read_as, "Blanks": blanks, "Range": "too large", "Shape": []}
     if isinstance(values, Labels):
         span = count(len(values.names), "value")
         shape = np.sort(np.bincount(values.codes[values.codes >= 0]))[::-1][:BINS]
@@ -92,7 +131,7 @@ def _profile(table: Table, name: str) -> dict[str, object]:
         low, high = present.min(), present.max()
         span = f"{show_value(low, column)} to {show_value(high, column)}"
         shape = np.histogram((present - low) / (high - low or 1), BINS, (0, 1))[0]
-    return {"Kind": column.kind, "Blanks": blanks, "Range": span, "Shape": shape.tolist()}
+    return {"Kind": column.read_as, "Blanks": blanks, "Range": span, "Shape": shape.tolist()}
 
 
 def _profiles(table: Table) -> list[dict[str, object]]:
@@ -117,7 +156,7 @@ def columns(analysis: Analysis) -> None:
     except UserError:  # said above; a column's kind may be the very thing to change
         advice, inputs = {n: Advice(False, 0) for n in names if n != analysis.target}, ()
     frame = pd.DataFrame(analysis.recall(_profiles, table))
-    frame.insert(0, "Column", names)
+    frame.insert(0, "Column", [table.columns[name].label or name for name in names])
     frame.insert(0, "Use", [name in inputs for name in names])
     frame["Link"] = [_link(advice.get(name)) for name in names]
 
@@ -126,7 +165,9 @@ def columns(analysis: Analysis) -> None:
         if column == "Use" and name != now.target:
             visitor.choose_inputs((*(i for i in now.inputs if i != name), *[name] * value))
         elif column == "Kind" and value:
-            visitor.read_again(answered(now.plan.reading, Answer("", "kinds", value, name)))
+            heading = table.columns[name].tick_of or name
+            options = taken_back(now.plan.reading, "orders", heading)
+            visitor.read_again(with_option(options, "kinds", heading, value))
 
     editable = ["Use"] if visitor.example or table.reading is None else ["Use", "Kind"]
     config = st.column_config
@@ -138,7 +179,7 @@ def columns(analysis: Analysis) -> None:
         hide_index=True,
         placeholder="",
         column_config={
-            "Kind": config.SelectboxColumn(options=["number", "category", "date"], required=True),
+            "Kind": config.SelectboxColumn(options=get_args(ReadAs), required=True),
             "Shape": config.BarChartColumn(y_min=0, width=130),
             "Link": config.ProgressColumn(
                 "Goes with target", format="%.2f", min_value=0, max_value=1, width=130
@@ -149,6 +190,8 @@ def columns(analysis: Analysis) -> None:
     text.bullets(_remark(name, entry) for name, entry in advice.items())
     with controls.toolbar():
         text.note("“Goes with target” runs from 0, no link, to 1, the column alone fixes it.")
+        if "Kind" in editable:
+            order_menu(analysis)
         if analysis.plan.inputs is not None or analysis.plan.added or analysis.plan.removed:
             controls.choice_button(
                 "Use the suggested columns", "suggested", inputs=None, added=(), removed=()

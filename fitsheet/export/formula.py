@@ -11,11 +11,11 @@ from fitsheet.errors import UserError
 from fitsheet.export import cell_text
 from fitsheet.export.cell_text import input_formula, literal, string
 from fitsheet.export.survey_cells import place_formula, tick_formula, typed_columns
-from fitsheet.tables import Column
 from fitsheet.model.expression import BrokenLine, ByLevel, Call, Product, Sum
 from fitsheet.model.known_inputs import OTHER, Category, Span
 from fitsheet.model.model import Model
 from fitsheet.model.notation import ATOM, Notation
+from fitsheet.tables import Column
 from mlcore.types import Floats
 
 LONGEST_FORMULA = 8_192
@@ -97,9 +97,7 @@ def _not_numbers(model: Model, cells: Mapping[str, str]) -> str:
             runs[-1].append(cells[name])
     counts = [f"COUNT({':'.join(dict.fromkeys([run[0], run[-1]]))})" for run in runs if run]
     tests = [f"{'+'.join(counts)}<{sum(map(len, runs))}"] if counts else []
-    tests += filter(
-        None, (cell_text.placeholder_test(cells[n], c) for n, c in typed.items())
-    )
+    tests += filter(None, (cell_text.placeholder_test(cells[n], c) for n, c in typed.items()))
     return f"OR({','.join(tests)})" if len(tests) > 1 else "".join(tests)
 
 

@@ -11,8 +11,8 @@ from fitsheet.data.values import BLANK, Labels, Numbers
 from fitsheet.export import cell_text
 from fitsheet.export.cell_text import input_formula, literal, string
 from fitsheet.export.reference_sheets import LevelRanges, References
-from fitsheet.model.fills import Fill, Helper
 from fitsheet.export.survey_cells import place_formula, tick_formula, typed_columns
+from fitsheet.model.fills import Fill, Helper
 from fitsheet.model.known_inputs import OTHER, Category, Span, repeated
 from fitsheet.model.model import Model
 from fitsheet.model.new_rows import outside_note

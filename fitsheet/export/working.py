@@ -31,7 +31,9 @@ class Working(Notation):
         super().__init__()
         self.model, self.references = model, references
         self.headings = [h for name, h in headings(model).items() if name not in ("low", "high")]
-        self.row = InputCells(model, references, len(typed_columns(model.columns)) + len(self.headings))
+        self.row = InputCells(
+            model, references, len(typed_columns(model.columns)) + len(self.headings)
+        )
         columns = repeated(model.typical)
         values = {item: input_values(item, columns) for item in model.design.inputs}
         self.example = Rows(values, np.zeros(1, dtype=np.intp))

@@ -168,7 +168,9 @@ def typical_row(dataset: Dataset, known: Iterable[Known] = ()) -> dict[str, floa
     found |= {name: learn_known(name, values, dataset.train) for name, values in unknown.items()}
     row = {name: found[name].typical for name in names}
     is_rated = (name for name in names if dataset.table.columns[name].scale)
-    return row | {name: float(round(float(row[name]))) for name in is_rated}  # an answer, not between two
+    return row | {
+        name: float(round(float(row[name]))) for name in is_rated
+    }  # an answer, not between two
 
 
 def repeated(row: Mapping[str, float | str], times: int = 1) -> dict[str, Values]:

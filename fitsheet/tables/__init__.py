@@ -26,9 +26,8 @@ __all__ = [
     "MONTH_NUMBERS",
     "MOST_ORDERED",
     "NO_MARKS",
-    "TICK_MARKS",
-    "tick_items",
     "SEPARATORS",
+    "TICK_MARKS",
     "YES_NO",
     "Column",
     "DateOrder",
@@ -48,4 +47,5 @@ __all__ = [
     "read_like",
     "read_table",
     "source_sheet",
+    "tick_items",
 ]

@@ -86,7 +86,9 @@ def _survey():
     frame = pd.DataFrame(
         {
             "exercise": rng.choice(scale, 80),
-            "uses": [";".join(rng.permutation(["Gym", "Pool, sauna", "Bar"])[: n % 4]) for n in range(80)],
+            "uses": [
+                ";".join(rng.permutation(["Gym", "Pool, sauna", "Bar"])[: n % 4]) for n in range(80)
+            ],
             "years": rng.choice(["0-1", "2-5", "6-9"], 80),
             "Email": rng.choice(["Email", None], 80),
             "score": rng.choice([1, 2, 3, 99], 80),

@@ -38,12 +38,23 @@ class Written(Stored):
     placeholder_is_blank: bool = False
     na_is_label: bool = False
     code_digits: Annotated[int, Field(ge=0, le=1_000)] = 0
+    blank_codes: Annotated[tuple[Real, ...], Field(max_length=20, strict=False)] = ()
+    minutes_first: bool = False
+    spans_years: bool = False
+    scale: Annotated[tuple[Text, ...], Field(max_length=1_000, strict=False)] = ()
+    scale_start: Annotated[int, Field(ge=-100, le=1)] = 1
+    tick: Text = ""
+    tick_of: Text = ""
+    label: Text = ""
+    housekeeping: bool = False
 
     @classmethod
     def of(cls, column: Column) -> Self:
         return cls(**asdict(column))
 
     def column(self) -> Column:
+        require(not self.scale or self.kind == "number")
+        require(self.kind == "category" if self.tick else not self.tick_of)
         return Column(**dict(self))
 
 

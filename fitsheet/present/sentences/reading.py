@@ -26,10 +26,17 @@ PHRASES: dict[str, Mapping[Any, str]] = {
     "dash_is_zero": {True: "a dash is zero", False: "a dash is blank"},
     "keep_bounds": {True: "“<1” is 1", False: "“<1” is blank"},
     "keep_flagged": {True: "flagged numbers are kept", False: "flagged numbers are blank"},
-    "placeholder_is_blank": {True: "codes such as 99 are blank", False: "codes such as 99 are numbers"},
+    "placeholder_is_blank": {
+        True: "codes such as 99 are blank",
+        False: "codes such as 99 are numbers",
+    },
     "turn": {True: "the sheet is turned", False: "the sheet is not turned"},
 }
-PATTERNS = {"sheet": "the sheet “{}”", "header_row": "headings in row {}", "header_rows": "rows of headings: {}"}
+PATTERNS = {
+    "sheet": "the sheet “{}”",
+    "header_row": "headings in row {}",
+    "header_rows": "rows of headings: {}",
+}
 
 
 def decisions(options: Mapping[str, Any]) -> Iterator[tuple[str, str | None, str]]:
@@ -38,7 +45,11 @@ def decisions(options: Mapping[str, Any]) -> Iterator[tuple[str, str | None, str
         for column, value in given.items() if isinstance(given, Mapping) else [(None, given)]:
             if value is not None:
                 words = _phrase(option, value)
-                yield option, column, f"{quoted(column)}: {words}" if column else words[0].upper() + words[1:]
+                yield (
+                    option,
+                    column,
+                    f"{quoted(column)}: {words}" if column else words[0].upper() + words[1:],
+                )
 
 
 def _phrase(option: str, value: Any) -> str:

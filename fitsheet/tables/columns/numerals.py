@@ -187,8 +187,10 @@ def accepts(like: Column, spelled: Spelling) -> bool:
         return False
     if spelled.bound not in ("", "+") and not like.keep_bounds:
         return False
-    if spelled.form in ("clock", "ratio"):
-        return like.unit.startswith("h:mm" if spelled.form == "clock" else OUT_OF)
+    if spelled.form == "clock":
+        return like.unit.startswith("h:mm")
+    if spelled.form == "ratio":
+        return like.unit.startswith(OUT_OF) and like.unit.removeprefix(OUT_OF).isdecimal()
     return all(_size(like, part) for part in spelled.parts or [spelled])
 
 

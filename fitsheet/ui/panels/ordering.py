@@ -32,7 +32,9 @@ def order_menu(analysis: Analysis) -> None:
         name = st.selectbox("Column", list(answers), format_func=titles.__getitem__, width=420)
         scale = list(table.columns[name].scale)
         key = f"order-{list(answers).index(name)}-{hash((*answers[name], *scale))}"
-        st.multiselect("Pick its answers from lowest to highest", answers[name], scale, key=key, width=420)
+        st.multiselect(
+            "Pick its answers from lowest to highest", answers[name], scale, key=key, width=420
+        )
         own = set(map(label_key, answers[name]))
         alike = [other for other in answers if set(map(label_key, answers[other])) <= own]
         others = f" So will {len(alike) - 1} more with the same answers." if alike[1:] else ""
@@ -47,5 +49,7 @@ def order_menu(analysis: Analysis) -> None:
                 options = with_option(options, "orders", column, order)
             visitor.read_again(options)
 
-        st.button("Use this order", on_click=guard.guarded(put_in_order, beside="order"), type="primary")
+        st.button(
+            "Use this order", on_click=guard.guarded(put_in_order, beside="order"), type="primary"
+        )
         guard.show_trouble("order")

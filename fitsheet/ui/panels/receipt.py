@@ -33,7 +33,11 @@ def with_option(options: Options, option: str, column: str | None, value: object
 
 def taken_back(options: Options, option: str, column: str | None) -> Options:
     others = {key: value for key, value in options.items() if key != option}
-    rest = {name: v for name, v in (options.get(option) or {}).items() if name != column} if column else {}
+    rest = (
+        {name: v for name, v in (options.get(option) or {}).items() if name != column}
+        if column
+        else {}
+    )
     return others | {option: rest} if rest else others
 
 
@@ -41,7 +45,9 @@ def questions(
     table: Table, options: Options, read_again: Callable[[Options], object], key: str
 ) -> None:
     """Questions come before warnings, and what does not fit is one click away."""
-    pressing = [note for level in ("question", "warning") for note in table.notes if note.level == level]
+    pressing = [
+        note for level in ("question", "warning") for note in table.notes if note.level == level
+    ]
 
     def show(places: range) -> None:
         for place in places:

@@ -12,13 +12,13 @@ import streamlit as st
 from fitsheet.advise.inputs import Advice
 from fitsheet.analysis import Analysis
 from fitsheet.data.amounts import show_value
-from fitsheet.data.inputs import Input, table_values
+from fitsheet.data.inputs import Input, input_values, table_values
 from fitsheet.data.values import Labels
 from fitsheet.errors import UserError
 from fitsheet.tables import Column, ReadAs, Table
 from fitsheet.ui import controls, guard, text
-from fitsheet.ui.panels.receipt import taken_back, with_option
 from fitsheet.ui.panels.ordering import order_menu
+from fitsheet.ui.panels.receipt import taken_back, with_option
 from fitsheet.ui.session import session
 from fitsheet.words import count, quoted
 
@@ -38,12 +38,19 @@ def _as_read(table: Table, made: tuple[Input, ...]) -> pd.DataFrame:
     head = replace(table, frame=table.frame.head(len(frame)))
     for name, column in table.columns.items():
         if column.scale:
-            words = {at: point if str(at) in point.split() and column.takes_places else f"{at} · {point}" for at, point in enumerate(column.scale, column.scale_start)}
+            words = {
+                at: point if str(at) in point.split() and column.takes_places else f"{at} · {point}"
+                for at, point in enumerate(column.scale, column.scale_start)
+            }
             frame[name] = frame[name].map(words).astype("string")
     for item in made:
         with suppress(UserError):  # the New columns tab says why
-            values = table_values(head, item)[item]
-            frame[str(item)] = np.array([*values.names, None])[values.codes] if isinstance(values, Labels) else values.array
+            values = input_values(item, table_values(head, item))
+            frame[str(item)] = (
+                np.array([*values.names, None])[values.codes]
+                if isinstance(values, Labels)
+                else values.array
+            )
     return frame
 
 
@@ -54,7 +61,9 @@ def _number_style(values: "pd.Series[float]", column: Column) -> str | None:
         return f"{column.currency}%.6g"
     if not column.currency:
         return None
-    decimals = next((places for places in (0, 2) if (sizes.round(places) == sizes)[sizes.notna()].all()), 4)
+    decimals = next(
+        (places for places in (0, 2) if (sizes.round(places) == sizes)[sizes.notna()].all()), 4
+    )
     return f"{column.currency}{' ' * column.currency[-1].isalpha()}%,.{decimals}f"
 
 
@@ -68,7 +77,9 @@ def show_frame(
     formats: dict[str, Any] = {wide: st.column_config.TextColumn(width=480)} if wide else {}
     for name in frame.columns:
         column = (columns or {}).get(name, Column("number"))
-        heading: dict[str, Any] = {"label": column.label, "help": text.plain(name)} if column.label else {}
+        heading: dict[str, Any] = (
+            {"label": column.label, "help": text.plain(name)} if column.label else {}
+        )
         if frame[name].dtype.kind == "f":
             style = "percent" if name in percents else _number_style(frame[name], column)
             formats[name] = st.column_config.NumberColumn(format=style, **heading)

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.forecast.calendar import HOUR, Moments
-from fitsheet.tables import Table
-from fitsheet.tables.columns.dates import MONTHS
+from fitsheet.tables import MONTH_NUMBERS, Table
 from mlcore.types import Floats
 
 Role = Literal["date", "year", "quarter", "month", "day", "hour"]
@@ -139,7 +138,7 @@ def _part(table: Table, name: str, role: Role) -> Part | None:
 
 def _label_number(label: str, role: Role) -> int:
     if role == "month":
-        return MONTHS.get(label.lower().rstrip("."), 0)
+        return MONTH_NUMBERS.get(label.lower().rstrip("."), 0)
     found = _QUARTER.fullmatch(label)
     return int(found[1] or found[2]) if found else 0
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_serializer
 
 from fitsheet.data.inputs import Derived, Input
 from fitsheet.data.spec import Spec
@@ -51,6 +51,10 @@ class Written(Stored):
     @classmethod
     def of(cls, column: Column) -> Self:
         return cls(**asdict(column))
+
+    @model_serializer
+    def _without_defaults(self) -> dict[str, Any]:
+        return {name: v for name, v in self if v != type(self).model_fields[name].default}
 
     def column(self) -> Column:
         require(not self.scale or self.kind == "number")

@@ -99,7 +99,7 @@ def test_a_blank_beside_ticks_is_the_other_answer():
     spec = Spec("y", (*INPUTS, "garden"), lam=1)
     expected, model = train(coded, spec, 0), load_model(train(ticked, spec, 0).model.to_json())
     chances = expected.model.predict(coded)["probability"].to_numpy()
-    assert model.positive == "x"
+    assert model.positive == "yes"
     assert model.predict(ticked)["probability"].to_numpy() == pytest.approx(chances, abs=1e-6)
     assert model.predict(ticked[1:5])["probability"].to_numpy() == pytest.approx(
         chances[1:5], abs=1e-6

@@ -73,7 +73,8 @@ def test_a_question_about_the_file_is_answered_with_one_click():
     visitor.widget("answer-0-1").click()
     second = visitor.run().session.analysis.table.frame["when"].iloc[0]
     assert (second.day, second.month) == (first.month, first.day)
-    assert not [b for b in visitor.app.button if (b.key or "").startswith("answer")]
+    assert not [b for b in visitor.app.button if (b.key or "").startswith("answer-0")]
+    assert visitor.press("Take back").session.analysis.table.frame["when"].iloc[0] == first
 
 
 def test_pasted_german_cells_reach_an_equation():

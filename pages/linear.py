@@ -3,7 +3,7 @@
 from fitsheet.analysis import fits
 from fitsheet.ui import controls
 from fitsheet.ui.page import page
-from fitsheet.ui.panels import fit, guidance, learning, pins, results
+from fitsheet.ui.panels import best, fit, guidance, learning, matters, pins, results
 
 with page("linear") as analysis:
     top = controls.toolbar()
@@ -21,10 +21,11 @@ with page("linear") as analysis:
         pins.use_button(fits.setup_of(run))
     fit.watch(analysis, run)
     fit.scores(analysis, run)
+    best.line_on_best_fit(analysis, run)
     controls.tabs(
         "linear-tabs",
         {
-            "What matters": results.what_matters,
+            "What matters": matters.what_matters,
             "Where it misses": results.misses,
             "Coefficients": results.coefficients,
             "How training works": learning.how_it_trains,

@@ -10,6 +10,7 @@ import pandas as pd
 from fitsheet.advise.inputs import Advice, why_unused
 from fitsheet.analysis import preparation
 from fitsheet.analysis.earlier import Earlier, against_earlier
+from fitsheet.analysis.effects import effects_in_use
 from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.lapses import applying
 from fitsheet.analysis.memory import Memory, noting
@@ -148,6 +149,10 @@ class Analysis:
     @property
     def model(self) -> Model:
         return in_use(self).model
+
+    def effects(self) -> pd.DataFrame:
+        """For each input of `model`: a change in it, what that goes with, and its importance."""
+        return effects_in_use(self).frame()
 
     def rerun(self, table: Table | pd.DataFrame) -> "Analysis":
         """The same decisions on new rows. What was automatic is worked out again."""

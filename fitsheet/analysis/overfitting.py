@@ -1,24 +1,25 @@
 """Would more rows help, would fewer columns, and do the pinned models really differ?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from fitsheet.advise.best_run import best_run
 from fitsheet.analysis import fits
 from fitsheet.analysis.analysis import Analysis
+from fitsheet.analysis.flexibility import unseen_losses
 from fitsheet.analysis.memory import remembered
-from fitsheet.data.spec import Spec
+from fitsheet.analysis.recommendation import recommendation
+from fitsheet.data.inputs import Input
+from fitsheet.evaluate.assessment import Scored
 from fitsheet.evaluate.cross_validation import Losses
 from fitsheet.evaluate.learning_curve import LearningCurve, learning_curve
-from fitsheet.evaluate.rivals import rival_losses
 from fitsheet.evaluate.selection import Selection, forward_selection
-from fitsheet.model.fit import textbook_learner
-from fitsheet.teach.training import train_on
 
 
 @remembered()
 def learning(analysis: Analysis) -> LearningCurve:
-    best = fits.study(analysis).best
+    learn = recommendation(analysis).run.flexed(1).learn
     with analysis.working("Training on fewer rows") as progress:
-        return learning_curve(analysis.dataset, textbook_learner(analysis.dataset, best), progress)
+        return learning_curve(analysis.dataset, learn, progress)
 
 
 @remembered()
@@ -28,21 +29,28 @@ def selection(analysis: Analysis) -> Selection:
         return forward_selection(analysis.dataset, best, progress)
 
 
+@remembered()
+def error_from(analysis: Analysis, inputs: tuple[Input, ...]) -> float:
+    """The best fit's error, had it only these inputs."""
+    dataset = analysis.dataset
+    fewer = replace(dataset, values={item: dataset.values[item] for item in inputs})
+    with analysis.working("Trying fewer inputs") as progress:
+        run = best_run(fewer, None, progress)
+    return fits.assessment(analysis, run).errors[1]
+
+
 @dataclass(frozen=True, eq=False)
 class Rivals:
-    specs: list[Spec]  # the recommended model, and then each pin
+    """The best fit, and then each pin."""
+
+    errors: list[float]  # on unseen rows, as each one's own page gives it
     losses: Losses
-    holdout_errors: list[float | None]
 
 
 @remembered()
 def rivals(analysis: Analysis) -> Rivals:
     """Pins are scored on the present split, whichever they were pinned under."""
-    specs = [
-        fits.study(analysis).best,
-        *(fits.spec_of(analysis, pin) for pin in analysis.plan.pins),
-    ]
-    with analysis.working("Comparing models") as progress:
-        losses, datasets = rival_losses(analysis.rows, specs, progress)
-    runs = map(train_on, datasets, specs)
-    return Rivals(specs, losses, [run.model.record.holdout_error for run in runs])
+    pinned = (fits.setup_run(analysis, pin) for pin in analysis.plan.pins)
+    runs: list[Scored] = [recommendation(analysis).run, *pinned]
+    errors = [fits.assessment(analysis, run).errors[1] for run in runs]
+    return Rivals(errors, unseen_losses(analysis, runs))

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import TypeVar
 
 import numpy as np
 
 from fitsheet.data.dataset import Dataset
 from fitsheet.evaluate.folds import Fold
+from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.model.predictor import Learner, Predictor
 from fitsheet.progress import Progress, no_progress, part_of
 from mlcore.objective import blocks
@@ -116,3 +118,20 @@ def predict_unseen(
         )
     rows, scores, guesses, half = map(np.concatenate, zip(*parts, strict=True))
     return Unseen(rows, scores, guesses, half, _gathered(folds, sums))
+
+
+def side_by_side(dataset: Dataset, tested: Sequence[tuple[Outcome, Unseen]]) -> Losses:
+    """Several models' losses on the same unseen rows: in bundles, or singly if those differ."""
+    first = tested[0][1]
+    if all(
+        np.array_equal(u.rows, first.rows) and np.array_equal(u.losses.sizes, first.losses.sizes)
+        for _, u in tested
+    ):
+        sums = np.column_stack([unseen.losses.sums[:, 0] for _, unseen in tested])
+        return replace(first.losses, sums=sums)
+    rows = reduce(np.intersect1d, (unseen.rows for _, unseen in tested))
+    each = []
+    for outcome, unseen in tested:
+        places = np.intersect1d(unseen.rows, rows, return_indices=True)[1]
+        each.append(outcome.losses(unseen.scores[places][:, None], dataset.y[rows]))
+    return Losses(np.hstack(each), np.ones_like(rows), np.zeros_like(rows))

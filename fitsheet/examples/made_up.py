@@ -46,3 +46,73 @@ def border() -> bytes:
             "result": np.where(passed, "pass", "fail"),
         }
     )
+
+
+def customers() -> bytes:
+    """New customers on monthly terms leave most, and more so after several calls for help."""
+    rng, m = np.random.RandomState(11), 1_500
+    contract = rng.choice(["monthly", "one year", "two years"], m, p=[0.5, 0.3, 0.2])
+    months, bill = rng.randint(1, 73, m), rng.normal(65, 20, m).clip(15, 130)
+    calls, automatic = rng.poisson(1.4, m), rng.rand(m) < 0.45
+    terms = np.select([contract == "monthly", contract == "one year"], [1.3, 0.3], -0.4)
+    odds = -3.6 + terms + 2.6 * np.exp(-months / 12) + 0.025 * (bill - 65) - 0.6 * automatic
+    odds += 0.9 * np.maximum(calls - 1, 0)
+    return _csv(
+        {
+            "contract": contract,
+            "months as a customer": months,
+            "monthly bill": [f"${value:.2f}" for value in bill],
+            "calls to support": calls,
+            "pays automatically": np.where(automatic, "yes", "no"),
+            "region": rng.choice(["north", "south", "east", "west"], m),
+            "outcome": np.where(odds + rng.logistic(size=m) > 0, "left", "stayed"),
+        }
+    )
+
+
+def sales() -> bytes:
+    """Five years of growth, with a summer rise and a December peak."""
+    rng, m = np.random.RandomState(3), 60
+    season = np.resize([0.8, 0.78, 0.9, 0.96, 1.04, 1.12, 1.15, 1.08, 0.97, 0.95, 1.05, 1.38], m)
+    level = 42_000 * np.exp(np.cumsum(rng.normal(0.007, 0.008, m)))
+    sold = level * season * np.exp(rng.normal(0, 0.03, m))
+    return _csv(
+        {
+            "month": pd.date_range("2021-01-01", periods=m, freq="MS").strftime("%Y-%m-%d"),
+            "sales": [f"${value:,.0f}" for value in sold],
+        }
+    )
+
+
+def assay() -> bytes:
+    """Ten doses in triplicate on an S-curve whose half-way dose is 4."""
+    rng = np.random.RandomState(2)
+    dose = np.repeat([0.03, 0.1, 0.3, 1, 2, 5, 10, 30, 100, 300], 3)
+    response = 6 + 90 / (1 + (4 / dose) ** 1.2) + rng.normal(0, 3, len(dose))
+    return _csv({"dose (µM)": dose, "response": response.round(1)})
+
+
+def survey() -> bytes:
+    """Satisfaction follows the manager, the chance to learn and the workload, in that order."""
+    rng, m = np.random.RandomState(4), 300
+    agreement = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])
+    weights = {
+        "My manager supports me": 0.5,
+        "I can learn and grow": 0.35,
+        "My workload is manageable": 0.25,
+        "I am paid fairly": 0.1,
+        "The office is pleasant": 0.0,
+    }
+    mood = rng.normal(0, 0.5, (m, 1))
+    answers = (2.2 + mood + rng.normal(0, 1, (m, len(weights)))).round().clip(0, 4).astype(int)
+    overall = 2.2 + (answers - 2.2) @ list(weights.values()) + rng.normal(0, 0.5, m)
+    moods = np.array(
+        ["Very dissatisfied", "Dissatisfied", "Neutral", "Satisfied", "Very satisfied"]
+    )
+    return _csv(
+        {
+            "team": rng.choice(["sales", "support", "finance", "workshop"], m),
+            **dict(zip(weights, agreement[answers.T], strict=True)),
+            "satisfaction": moods[overall.round().clip(0, 4).astype(int)],
+        }
+    )

@@ -9,16 +9,18 @@ from plotly.offline import get_plotlyjs
 
 from fitsheet.advise.inputs import why_unused
 from fitsheet.analysis import Analysis, drawing, fits
+from fitsheet.analysis.effects import effects_in_use
 from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.recommendation import how_chosen
 from fitsheet.errors import UserError
 from fitsheet.model.outcomes.classes import Classes
 from fitsheet.present.charts import diagnostics, tuning
 from fitsheet.present.charts.base import Chart, to_json
+from fitsheet.present.matters import matters_table
 from fitsheet.present.sentences import answers
 from fitsheet.present.sentences.coefficients import coefficient_key, coefficient_table
 from fitsheet.present.sentences.decisions import confusion_table, decision_sentences
-from fitsheet.present.sentences.effects import ASSOCIATION, effect_sentences
+from fitsheet.present.sentences.effects import ASSOCIATION
 from fitsheet.present.sentences.equations import equation_key, equation_lines
 from fitsheet.present.sentences.misses import residual_sentence
 from fitsheet.present.sentences.races import SCALING_NAMES
@@ -55,15 +57,10 @@ def report(analysis: Analysis) -> str:
     if (run := use.run) is None:
         raise UserError("A report needs the table, which a model file does not hold.")
     dataset, model, found = run.dataset, use.model, fits.assessment(analysis, run)
-    target, probe, unseen = (
-        dataset.target,
-        drawing.probe(analysis, dataset),
-        fits.unseen(analysis, run),
-    )
+    target, unseen = dataset.target, fits.unseen(analysis, run)
     question = f"How well can {quoted(target.name)} be predicted from {named(dataset.inputs, 4)}?"
     overview = [drawing.scene(analysis, dataset).chart(run, "Fit")]
-    if len(dataset.inputs) > 1:
-        overview.append(diagnostics.importance_chart(run.model, probe))
+    matter = effects_in_use(analysis)
     scores = pd.DataFrame(
         [(f.label, f.value, f.detail) for f in answers.figures(run.model, found)],
         columns=["Rows", "Score", ""],
@@ -88,7 +85,7 @@ def report(analysis: Analysis) -> str:
         + _table(scores)
         + _charts(overview),
         "Too simple or too flexible?": _verdict(analysis, run),
-        "What goes with what": _list(effect_sentences(run.model, probe))
+        "What goes with what": matters_table(matter.worth, matter.leading(12))
         + _tag("p", ASSOCIATION, "note"),
         "Where it errs": errors,
         "The model": _tag("p", answers.record_text(model))

@@ -7,7 +7,7 @@ import numpy as np
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.inputs import Input, sources, table_values
 from fitsheet.data.split import thin
-from fitsheet.data.values import Numbers, Values, numbers
+from fitsheet.data.values import Numbers, Values
 from fitsheet.model.design import Design
 from fitsheet.model.known_inputs import repeated, typical_row
 from fitsheet.model.model import Model
@@ -29,33 +29,27 @@ class Probe:
     def numeric(self) -> list[str]:
         return [name for name, found in self.columns.items() if isinstance(found, Numbers)]
 
-    def matrix(
-        self, design: Design, moving: Mapping[str, Values], along_trend: bool = False
-    ) -> Floats:
-        """With `along_trend`, other numbers take the values that usually go with the moving ones."""
+    def matrix(self, design: Design, moving: Mapping[str, Values]) -> Floats:
         first = next(iter(moving.values()))
         count = len(first.array if isinstance(first, Numbers) else first.codes)
-        trend = self._trend(moving) if along_trend else {}
-        return design.apply_to_columns({**repeated(self.typical, count), **trend, **moving}, count)
+        return design.apply_to_columns({**repeated(self.typical, count), **moving}, count)
 
-    def _trend(self, moving: Mapping[str, Values]) -> dict[str, Values]:
-        def centred(name: str, found: Values) -> Floats:
-            assert isinstance(found, Numbers)
-            return np.nan_to_num(found.array - float(self.typical[name]))
+    def usual_matrix(self, design: Design, moving: Mapping[str, Values]) -> Floats:
+        """With the other inputs' columns as they run, in a straight line, with the moving numbers."""
+        here = {name: self.columns[name].take(self.sample) for name in moving}
+        rest = design.apply(self.dataset.values, self.sample) - self.matrix(design, here)
+        slopes = np.linalg.lstsq(self._straight(here), rest)[0]
+        return self.matrix(design, moving) + self._straight(moving) @ slopes
 
-        known = {name: centred(name, self.columns[name].take(self.sample)) for name in self.numeric}
-        axes = [name for name in moving if name in known]
-        if not axes:
-            return {}
-        basis = np.column_stack([known[name] for name in axes])
-        slopes = np.linalg.lstsq(basis, np.column_stack(list(known.values())))[0]
-        shifts = np.column_stack([centred(name, moving[name]) for name in axes]) @ slopes
-        return {
-            name: numbers(
-                float(self.typical[name]) + shift.clip(known[name].min(), known[name].max()), name
-            )
-            for name, shift in zip(known, shifts.T, strict=True)
-        }
+    def _straight(self, spots: Mapping[str, Values]) -> Floats:
+        """Ones, and each number's distance from its typical value."""
+        columns = [
+            np.nan_to_num(found.array - float(self.typical[name]))
+            if isinstance(found, Numbers)
+            else np.zeros(len(found.codes))
+            for name, found in spots.items()
+        ]
+        return np.column_stack([np.ones(len(columns[0])), *columns])
 
 
 def contributions(model: Model, X: Floats) -> dict[Input, Floats]:

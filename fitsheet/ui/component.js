@@ -135,6 +135,9 @@ class View {
     const epoch = this.film.epochs[frame];
     Object.assign(this.root.dataset, { epoch, state: ended ? "ended" : this.playing ? "playing" : "paused" });
     this.buttons[0].textContent = ended ? "Replay" : this.playing ? "Pause" : "Resume";
+    // Late in a long run not every step is kept, and the button says how many it moves.
+    const stride = this.playing || ended ? 1 : Math.round(this.nextEpoch - epoch);
+    this.buttons[1].textContent = stride > 1 ? `${stride.toLocaleString("en")} ${this.film.word.toLowerCase()}s` : "Step";
     for (const button of [this.buttons[1], this.buttons[3]]) button.setAttribute("aria-disabled", ended);
     const cost = this.costs[0].y[this.film.cuts[frame] - 1].toLocaleString("en", { maximumSignificantDigits: 4 });
     const progress = `${this.film.word} ${epoch.toLocaleString("en")}: training cost ${cost}`;

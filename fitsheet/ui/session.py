@@ -29,6 +29,7 @@ from fitsheet.words import quoted
 # For each page: the example that it opens on, and whether it predicts classes (None: either).
 OPENINGS = {
     "data": ("cars", None),
+    "best": ("cars", None),
     "linear": ("cars", False),
     "polynomial": ("cars", False),
     "logistic": ("cancer", True),

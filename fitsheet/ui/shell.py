@@ -11,7 +11,9 @@ from threadpoolctl import threadpool_limits
 from fitsheet.limits import limits
 from fitsheet.ui.guard import hush_streamlit
 
-PAGES = ("data", "linear", "polynomial", "logistic", "overfitting", "predict")
+ANSWERING = {"data": "Data", "best": "Best fit", "predict": "Predict"}
+TEACHING = {name: name.capitalize() for name in ("linear", "polynomial", "logistic", "overfitting")}
+PAGES = ANSWERING | TEACHING  # style.css names the second group
 _HERE = Path(__file__).parent
 _STYLE = "".join(
     path.read_text("utf-8")
@@ -39,7 +41,7 @@ def script(page: str) -> str:
 def navigate() -> None:
     # The pages have no icons: Streamlit would fetch them from Google, to use in the browser's tab.
     pages = [
-        st.Page(script(name), title=name.capitalize(), default=name == "data") for name in PAGES
+        st.Page(script(name), title=title, default=name == "data") for name, title in PAGES.items()
     ]
     current = st.navigation(pages, position="top")
     st.set_page_config(f"{current.title} · Fitsheet", _ICON, layout="wide")

@@ -54,6 +54,15 @@ def figure_row(figures: Sequence[Figure], colours: Sequence[str] = (TRAIN, UNSEE
     st.html(f'<dl class="fs-figures">{cells}</dl>')
 
 
+def strip(measure: str, figures: Sequence[tuple[str, str]], marked: int) -> None:
+    """Figures in one line, of which one stands out."""
+    cells = "".join(
+        f'<span class="{"fs-marked" * (place == marked)}">{escape(name)} <b>{escape(value)}</b></span>'
+        for place, (name, value) in enumerate(figures)
+    )
+    st.html(f'<p class="fs-strip"><span>{escape(measure)}:</span>{cells}</p>', width="content")
+
+
 def error(trouble: object) -> None:
     st.error(plain(trouble), icon=":material/error:")
 

@@ -7,14 +7,12 @@ from made_up_frames import INPUTS, houses
 from scipy.stats import sem
 from sklearn.linear_model import LinearRegression
 
-from fitsheet import Spec, UserError, compare, train
-from fitsheet.data.dataset import split_rows
-from fitsheet.data.split import Split
+from fitsheet import Spec, compare, train
+from fitsheet.evaluate.cross_validation import predict_unseen, side_by_side
+from fitsheet.evaluate.folds import make_folds
 from fitsheet.evaluate.learning_curve import learning_curve
-from fitsheet.evaluate.rivals import rival_losses
 from fitsheet.evaluate.selection import forward_selection
 from fitsheet.model.fit import textbook_learner
-from fitsheet.tables import as_table
 
 
 def with_junk(frame, columns):
@@ -65,18 +63,14 @@ def test_selecting_among_junk_shows_no_gain():
     assert found.losses.means[:-1].min() > frame["y"].var()
 
 
-def test_rivals_share_rows_and_folds_and_differ_by_a_paired_error():
-    frame = houses(100, blanks=True)
-    specs = [Spec("y", ("age",)), Spec("y", INPUTS, 2, 1, missing="drop", log_target=True)]
-    losses, _ = rival_losses(split_rows(as_table(frame), specs[0], Split()), specs)
-    for spec, found in zip(specs, losses.means, strict=True):
-        study = compare(frame, replace(spec, missing="fill"), [spec.degree], [spec.lam])
-        assert found == pytest.approx(study.losses.means[0])
-    gaps = losses.sums[:, 1] - losses.sums[:, 0]  # so few rows are a bundle each
+def test_models_on_the_same_rows_differ_by_a_paired_error():
+    frame = houses(40)
+    runs = [train(frame, spec, 0) for spec in (Spec("y", ("age",)), Spec("y", INPUTS, 2, 1))]
+    dataset, tested = runs[0].dataset, []
+    for run, folds in zip(runs, (5, 8), strict=True):  # so that their rows come in other orders
+        unseen = predict_unseen(run.dataset, run.learn, make_folds(dataset, folds))
+        tested.append((run.model.outcome, unseen))
+    losses = side_by_side(dataset, tested)
+    own = [pd.Series((u.scores[:, 0] - dataset.y[u.rows]) ** 2, u.rows) for _, u in tested]
+    gaps = own[1] - own[0]
     assert [part[1] for part in losses.excess_over(0)] == pytest.approx([gaps.mean(), sem(gaps)])
-
-
-def test_a_rival_on_a_log_scale_needs_a_positive_target():
-    rows = split_rows(as_table(houses().eval("y = y - 9")), Spec("y"), Split())
-    with pytest.raises(UserError, match="zero or negative"):
-        rival_losses(rows, [Spec("y", log_target=True)])

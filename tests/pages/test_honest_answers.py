@@ -26,7 +26,7 @@ def test_one_click_leaves_out_a_mistyped_row():
     visitor = Visitor().upload(frame).go("overfitting")
     assert "“y” in row 19" in visitor.warnings
     visitor.press("Leave out row 19")
-    assert "A straight line is about right" in visitor.text
+    assert "is about right" in visitor.text
     assert not visitor.warnings
 
 
@@ -56,12 +56,12 @@ def test_an_effect_could_be_luck_where_its_p_value_says_so():
     assert referee.pvalues["x"] < 0.05 < referee.pvalues["other"]
     text = Visitor().upload(frame).go("linear").text
     assert text.count("could be luck") == 1
-    assert text.index("more “other”") < text.index("could be luck")
+    assert text.index("other +1") < text.index("could be luck")
 
 
 def test_percentages_differ_by_points_and_stay_percentages_in_excel():
     content = line().drop(columns="other").map("{}%".format).to_csv(index=False).encode()
-    assert "1 point more “x” goes with" in Visitor().upload(content).go("linear").text
+    assert "“x” +1 point goes with" in Visitor().upload(content).go("linear").text
     table = read_table(content)
     model = train(table, Spec("y")).model
     frame = with_predictions(model, table)

@@ -46,10 +46,7 @@ def test_points_are_adjusted_for_the_other_inputs_and_effects_are_in_own_units()
         training["staff"] - round(training["staff"].mean())  # a typical count is a whole one
     )
     np.testing.assert_allclose(trace(visitor.figures[0]["charts"][0], "Training")["y"], partial)
-    assert (
-        f"1 more “staff” goes with {referee.params['staff']:.3g} more “sales”, other things equal"
-        in visitor.text
-    )
+    assert f"staff +1 +{round(referee.params['staff'], 1):g} " in visitor.text
     pulling = visitor.open("linear-tabs", "Where it misses").app.dataframe[1].value
     cooks = referee.get_influence().cooks_distance[0]
     assert int(pulling["Row"][0]) == training.index[cooks.argmax()] + 2  # the heading is row 1

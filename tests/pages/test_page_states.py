@@ -12,10 +12,11 @@ from fitsheet.ui.shell import PAGES
 
 OPENING_WORDS = {
     "data": "Ready to predict “mpg”",
+    "best": "“mpg”",
     "linear": "A straight line typically misses “mpg”",
     "polynomial": "A curve of degree 2 typically misses “mpg”",
     "logistic": "gets “diagnosis” right",
-    "overfitting": "Degree 2 is about right",
+    "overfitting": "A quadratic curve is about right",
     "predict": "95% of rows like this",
 }
 
@@ -98,7 +99,7 @@ def test_a_row_is_left_out_and_put_back():
 
 
 def test_a_new_column_is_made_without_a_formula_and_lowers_the_error():
-    visitor = Visitor().set("example", "House prices (made up)").open("data-tabs", "New columns")
+    visitor = Visitor().set("example", "What is this house worth?").open("data-tabs", "New columns")
     visitor.set("part-0-number", "frontage (ft)").set("part-1-number", "depth (ft)").press(
         "Add as an input"
     )
@@ -142,7 +143,7 @@ def test_pins_are_scored_again_on_a_new_split():
     visitor.open("more", True).press("Reshuffle")
     again = visitor.app.dataframe[0].value
     assert again["Model"].tolist()[1] == table["Model"].tolist()[1]
-    assert again["Held out"][1] != table["Held out"][1]
+    assert again["Unseen typical miss"][1] != table["Unseen typical miss"][1]
 
 
 def test_where_nothing_overfits_the_page_offers_fewer_rows():
@@ -150,12 +151,12 @@ def test_where_nothing_overfits_the_page_offers_fewer_rows():
     frame = pd.DataFrame({"x": x, "y": x + np.random.default_rng(1).normal(0, 0.3, len(x))})
     visitor = Visitor().upload(frame).go("overfitting")
     assert "A straight line is about right" in visitor.text
-    assert visitor.app.subheader[2].value == "No real difference"
-    assert visitor.press("See it overfit").app.subheader[2].value == "Too flexible"
+    assert visitor.app.subheader[2].value == "About as good"
+    assert "oo flexible" in visitor.press("Train on only").app.subheader[2].value
 
 
 def test_the_recommendation_becomes_the_current_model_and_predicts_a_file():
-    visitor = Visitor().upload(shop().drop(columns="big")).go("overfitting").press("Use this model")
+    visitor = Visitor().upload(shop().drop(columns="big")).go("best").press("Predict")
     assert "Using the best fit" in visitor.text
     visitor.go("predict").open("predict-tabs", "Predict a file").upload(shop(30, seed=5))
     assert "Predicted 30 rows" in visitor.text

@@ -26,8 +26,8 @@ AWKWARD = {
 def moves(visitor, rng):
     app = visitor.app
     boxes = [box for box in app.selectbox if box.label != "Or try an example" and box.options]
-    yield lambda: visitor.go(rng.choice(PAGES))
-    yield lambda: visitor.go(rng.choice(PAGES))
+    yield lambda: visitor.go(rng.choice(list(PAGES)))
+    yield lambda: visitor.go(rng.choice(list(PAGES)))
     if app.tabs:
         yield lambda: visitor.open(f"{visitor.session.page}-tabs", rng.choice(app.tabs).label)
         yield lambda: visitor.open(f"{visitor.session.page}-tabs", rng.choice(app.tabs).label)
@@ -53,6 +53,9 @@ def moves(visitor, rng):
 
 
 def stop_of(slider, label):
+    if label[0] in "×÷":
+        size = float(label[2:].replace(",", ""))
+        return size if label[0] == "×" else 1 / size
     return type(slider.value or 0.0)(label) if "%" not in label else float(label[:-1]) / 100
 
 

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitsheet import Derived, Descent, Spec, compare, train
+from fitsheet import Derived, Descent, Spec, best_fit, train
 from fitsheet.advise.defaults import first_split, first_target
+from fitsheet.analysis import flexibility
+from fitsheet.analysis.recommendation import recommendation
 from fitsheet.data.amounts import amount
 from fitsheet.evaluate.assessment import assess
-from fitsheet.present.sentences import verdicts
 from fitsheet.present.sentences.equations import equation_lines
 from fitsheet.present.sentences.misses import residual_sentence
 from fitsheet.tables import Column, as_table
@@ -56,20 +57,30 @@ def test_the_printed_equation_reproduces_the_curve(settings):
 
 
 def finding(x, y):
-    frame = pd.DataFrame({"x": x, "y": y})
-    study = compare(frame, Spec("y", ("x",)), holdout=0.2 if len(frame) > 30 else 0)
-    found = assess(study.run)
-    labels = [verdicts.panel_label(study, panel) for panel in verdicts.first_panels(study)]
-    return verdicts.verdict(study, study.run.model, found, found).finding, labels
+    analysis = best_fit(pd.DataFrame({"x": x, "y": y}), "y")
+    panels = [flexibility.panel(analysis, each) for each in flexibility.first_settings(analysis)]
+    return recommendation(analysis).verdict.finding, panels
 
 
 def test_verdicts_and_labels_follow_the_evidence():
     rng = np.random.default_rng(1)
     x, noise = rng.uniform(-1, 1, 45), rng.normal(0, 0.15, 45)
-    assert finding(x, 2 * x**2 + noise) == ("curved", ["Too simple", "About right", "Too flexible"])
+    found, panels = finding(x, 2 * x**2 + noise)
+    assert (found, panels[0].label, panels[1].label) == ("curved", "Too simple", "About right")
     assert finding(x, 2 * x + noise)[0] == "straight"
     assert finding(x, noise)[0] == "no better than guessing"
     assert finding(x[:4], x[:4] + noise[:4])[0] == "too few rows to tell"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_panels_label_agrees_with_the_figures_beside_it(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 3, rows := 20 + 5 * seed)
+    simple, best, flexible = finding(x, np.sin(2 * x) + rng.normal(0, 0.3, rows))[1]
+    for panel in simple, flexible:
+        ratio = panel.found.errors[1] / best.found.errors[1]
+        assert ("too " in panel.label.lower()) == (ratio > 1.05)
+        assert (panel.label == "About as good") == (1 / 1.05 <= ratio <= 1.05)
 
 
 def test_kept_descent_is_judged_as_it_stopped_when_nothing_is_held_out():

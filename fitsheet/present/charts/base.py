@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fitsheet.tables import Column
 from fitsheet.words import shortened
 
 Trace = dict[str, Any]
@@ -55,6 +56,15 @@ def axis(title: object, **settings: Any) -> dict[str, Any]:
 
 def units(percent: bool) -> dict[str, Any]:
     return {"tickformat": ".4~%", "hoverformat": ".4~%"} if percent else {}
+
+
+def value_axis(column: Column | None, title: object, **settings: Any) -> dict[str, Any]:
+    """In the column's own format."""
+    if column and column.percent:
+        settings |= units(percent=True)
+    elif column and column.currency:
+        settings |= {"tickprefix": literal(column.currency)}
+    return axis(title, **settings)
 
 
 def named_ticks(
@@ -118,6 +128,12 @@ def level(y: float, name: str, colour: str = MUTED, dash: str = "dot") -> dict[s
     place = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y}
     style = {"color": colour, "dash": dash, "width": 1.5}
     return place | {"line": style, "name": name, "showlegend": bool(name)}
+
+
+def upright(x: float) -> dict[str, Any]:
+    """A vertical line across the chart, as a layout shape."""
+    place = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": x, "x1": x}
+    return place | {"line": {"color": MUTED, "dash": "dot", "width": 1.5}}
 
 
 def thinned_caption(shown: int, total: int) -> str:

@@ -11,7 +11,7 @@ from fitsheet.evaluate.assessment import Scored
 from fitsheet.model.design import Design
 from fitsheet.model.model import Model
 from fitsheet.model.new_rows import read_new_rows
-from fitsheet.model.what_if import Probe, contributions, importance
+from fitsheet.model.what_if import contributions
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import Chart, Trace
 from fitsheet.present.charts.scenes import MOST_POINTS, Scene
@@ -62,11 +62,6 @@ def error_charts(run: Scored) -> list[Chart]:
             "The misses (residuals)",
         ),
     ]
-
-
-def importance_chart(model: Model, probe: Probe) -> Chart:
-    sizes = {str(item): size for item, size in importance(model, probe).items()}
-    return _bars(sizes, f"Typical swing in {model.outcome.scale_name}", "What matters most")
 
 
 def push_chart(model: Model, rows: pd.DataFrame) -> Chart:

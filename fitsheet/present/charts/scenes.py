@@ -1,26 +1,29 @@
 """The data as a backdrop on which any fit can be drawn: a curve, chances, or class regions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import logit
 
 from fitsheet.data.split import thin
 from fitsheet.data.values import Labels, Numbers, Values, to_dates
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.model.design import Design
+from fitsheet.model.outcomes.classes import Classes
 from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.model.what_if import Probe
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import FIT, SERIES, Chart, Trace, literal
 from fitsheet.present.sentences.answers import model_name
+from fitsheet.tables import Column
 from fitsheet.words import named, percent, quoted
 from mlcore.families import sigmoid
 from mlcore.types import Floats, Ints
 
 MOST_POINTS = 800  # SVG slows past about a thousand
-CURVE_POINTS, MOST_TICKS = 160, 25
+CURVE_POINTS, MAP_POINTS, MOST_TICKS = 160, 44, 25
 SHADED_SCORES = 5  # the shading is full at ±5, a chance of over 99%
 CLASS_SYMBOLS = ("circle", "square", "triangle-up", "triangle-down", "pentagon", "hexagon", "star")
 
@@ -34,8 +37,7 @@ class Axis:
     layout: dict[str, Any]
 
 
-def make_axis(probe: Probe, name: str, rows: Ints, size: int) -> Axis:
-    values = probe.columns[name]
+def make_axis(values: Values, column: Column | None, name: str, rows: Ints, size: int) -> Axis:
     if isinstance(values, Labels):
         sizes = np.bincount(values.codes[rows].astype(np.intp) + 1)[1:]
         codes = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_TICKS, (sizes > 0).sum())])
@@ -49,10 +51,10 @@ def make_axis(probe: Probe, name: str, rows: Ints, size: int) -> Axis:
     drawn = values.array[rows]
     drawn = drawn if not np.isnan(drawn).all() else values.array
     span = base.padded(drawn, 0.03)
-    low, high = span if size < CURVE_POINTS else (np.nanmin(drawn), np.nanmax(drawn))
+    low, high = span if size <= MAP_POINTS else (np.nanmin(drawn), np.nanmax(drawn))
     grid = np.linspace(low, high, size)
-    if (column := probe.dataset.table.columns[name]).kind != "date":
-        layout = base.axis(name, range=span, **base.units(column.percent))
+    if not column or column.kind != "date":
+        layout = base.value_axis(column, name, range=span)
         return Axis(name, Numbers(grid), grid, values.array, layout)
     start = to_dates(np.zeros(1))[0].timestamp() * 1000  # a date axis counts milliseconds from 1970
     at, rows_at, ends = (
@@ -63,6 +65,10 @@ def make_axis(probe: Probe, name: str, rows: Ints, size: int) -> Axis:
 
 def _jitter(count: int, reach: float) -> Floats:
     return np.random.default_rng(0).uniform(-reach, reach, count)
+
+
+def _log_odds(chance: float) -> float:
+    return float(logit(np.clip(chance, 1e-6, 1 - 1e-6)))
 
 
 def class_colour(position: int) -> str:
@@ -81,8 +87,13 @@ class Scene:
             thin(rows, round(share * len(rows))) for rows in (dataset.train, dataset.holdout)
         ]
         rows, self.is_map = np.concatenate(self.sides), len(axes) == 2
-        size = CURVE_POINTS if not self.is_map else 44 if len(self.target.classes) < 7 else 24
-        self.axes = [make_axis(probe, name, rows, size) for name in axes]
+        size = (
+            CURVE_POINTS if not self.is_map else MAP_POINTS if len(self.target.classes) < 7 else 24
+        )
+        self.axes = [
+            make_axis(probe.columns[name], dataset.table.columns[name], name, rows, size)
+            for name in axes
+        ]
         self.others = [name for name in probe.columns if name not in axes]
         self.moving = {axis.name: axis.grid for axis in self.axes}
         if self.is_map:
@@ -92,7 +103,12 @@ class Scene:
             }
 
     def matrix(self, design: Design) -> Floats:
-        return self.probe.matrix(design, self.moving, along_trend=bool(self.target.classes))
+        return self._matrix_at(design, self.moving)
+
+    def _matrix_at(self, design: Design, spots: Mapping[str, Values]) -> Floats:
+        """Classes often differ in every input, so there the others are those usual at each spot."""
+        usual = bool(self.target.classes and self.others)
+        return self.probe.usual_matrix(design, spots) if usual else self.probe.matrix(design, spots)
 
     def layers(self, outcome: Outcome, scores: Floats) -> Floats:
         """What is drawn for a fit's scores on the grid: (layers, grid points)."""
@@ -133,8 +149,7 @@ class Scene:
                     for t in lines
                 ]
             return lines
-        chance = min(max(threshold, 1e-6), 1 - 1e-6)
-        edge = float(np.log(chance / (1 - chance))) if len(classes) == 2 else 0
+        edge = _log_odds(threshold) if len(classes) == 2 else 0
         return [
             self._surface(layer, "contour")
             | {
@@ -151,7 +166,7 @@ class Scene:
         z = layer.reshape(len(up), len(across))
         return {"type": kind, "x": across, "y": up, "z": z, "showscale": False, "hoverinfo": "skip"}
 
-    def _shading(self, layers: Floats) -> list[Trace]:
+    def _shading(self, layers: Floats, threshold: float) -> list[Trace]:
         if len(layers) > 1:
             return [
                 self._surface(layer, "contour")
@@ -169,15 +184,23 @@ class Scene:
             [stop, base.tint(class_colour(int(lean > 0)), 0.28 * abs(lean))]
             for stop, lean in zip(stops.tolist(), leans.tolist(), strict=True)
         ]
-        limits = {"zmin": -SHADED_SCORES, "zmax": SHADED_SCORES, "zsmooth": "fast"}
+        edge = _log_odds(threshold)
+        limits = {"zmin": edge - SHADED_SCORES, "zmax": edge + SHADED_SCORES, "zsmooth": "fast"}
         return [self._surface(layers[0], "heatmap") | limits | {"colorscale": scale}]
 
-    def chart(self, run: Scored, name: str = "Exact fit", with_band: bool = True) -> Chart:
+    def chart(
+        self,
+        run: Scored,
+        name: str = "Exact fit",
+        with_band: bool = True,
+        like: Scored | None = None,
+    ) -> Chart:
+        """Fits that are compared are drawn `like` one of them, and so over the same points."""
         model, target, across = run.model, self.target, self.axes[0]
         X = self.matrix(model.design)
         scores = X @ model.theta
         layers = self.layers(model.outcome, scores)
-        behind, shapes = self._shading(layers) if self.is_map else [], []
+        behind, shapes = self._shading(layers, model.threshold) if self.is_map else [], []
         if self.is_map:
             dots, up = (
                 self._class_points(lambda rows: self.axes[1].rows_at[rows]),
@@ -187,7 +210,7 @@ class Scene:
             dots, up = self._class_points(self._rug), self._chance_axis()
             shapes = [base.level(model.threshold, "Threshold")] * (len(target.classes) == 2)
         else:
-            dots, up = self._number_points(run)
+            dots, up = self._number_points(like or run)
             if with_band and model.covariance and isinstance(across.grid, Numbers):
                 half = model.covariance.band(X)[:, 0]
                 low, high = (
@@ -199,7 +222,21 @@ class Scene:
             layers = self._near(layers, up)
         fit = base.as_fit(self.fit_traces(layers, name, FIT, model.threshold, bold=True))
         layout = {"xaxis": across.layout, "yaxis": up, "shapes": shapes}
+        fit += base.as_fit(self._called_otherwise(run))
         return Chart([*behind, *dots, *fit], layout, self._alt(run), caption=self.caption)
+
+    def _called_otherwise(self, run: Scored) -> list[Trace]:
+        """Rings the rows whose other inputs take them out of the region that they are drawn in."""
+        model, rows = run.model, np.concatenate(self.sides)
+        if not (self.is_map and self.others and isinstance(model.outcome, Classes)):
+            return []
+        spots = {axis.name: self.probe.columns[axis.name].take(rows) for axis in self.axes}
+        drawn = self._matrix_at(model.design, spots) @ model.theta
+        own = model.scores_on(self.probe.dataset.values, rows)
+        calls = [model.outcome.decide(scores, model.threshold) for scores in (drawn, own)]
+        x, y = (axis.rows_at[rows[calls[0] != calls[1]]] for axis in self.axes)
+        ring = {"symbol": "circle-open", "size": 12, "color": base.MUTED, "line": {"width": 1}}
+        return [base.points(x, y, "Called otherwise", ring) | {"hoverinfo": "skip"}]
 
     @staticmethod
     def _near(values: Floats, up: dict[str, Any]) -> Floats:
@@ -269,7 +306,8 @@ class Scene:
         if self.others:
             which = named(self.others, 3) if len(self.others) <= 2 else "The other inputs"
             others = (
-                f"{which}: typical for each spot, so a row's own call may differ."
+                f"{which}: as usual at each spot."
+                + " A ring marks a row whose own values give it another call." * self.is_map
                 if self.target.classes
                 else f"{which}: held at typical values, with the points adjusted to match."
             )

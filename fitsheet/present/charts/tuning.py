@@ -70,11 +70,13 @@ def _error_chart(
 
 
 def degree_chart(study: Study) -> Chart:
-    """At the recommended λ, so that the marked model lies on the curve."""
+    """At the best λ, so that the marked model lies on the curve."""
     best = study.best
     models = [study.position(degree, best.lam) for degree in study.degrees]
-    marked = study.degrees.index(best.degree), "Recommended"
-    title = "Error against degree" + (f", with penalty λ = {best.lam:g}" if best.lam else "")
+    marked = study.degrees.index(best.degree), "Best degree"
+    title = "Polynomials: error against degree" + (
+        f", with penalty λ = {best.lam:g}" if best.lam else ""
+    )
     across = base.axis("Degree (how bendy the fit may be)", tickvals=list(study.degrees))
     x, outcome = np.array(study.degrees, dtype=float), study.outcome
     chart = _error_chart(
@@ -112,6 +114,22 @@ def penalty_chart(study: Study, degree: int, lam: float) -> Chart:
     chart = _error_chart(
         study.outcome, *_penalty_axis(study), train, study.losses, models, marked, title
     )
+    return _keyed_beneath(chart)
+
+
+def own_penalty_chart(
+    outcome: Outcome, stops: list[str], train_losses: Floats, losses: Losses, marked: int
+) -> Chart:
+    x, title = np.arange(len(stops), dtype=float), "Error against penalty"
+    across = base.axis("Penalty, against the best fit's own", **base.named_ticks(stops, room=5))
+    models = range(len(stops))
+    chart = _error_chart(
+        outcome, x, across, train_losses, losses, models, (marked, "Chosen"), title
+    )
+    return _keyed_beneath(chart)
+
+
+def _keyed_beneath(chart: Chart) -> Chart:
     return replace(
         chart, layout=chart.layout | {"showlegend": False}, caption="● training, ◇ unseen, ★ your λ"
     )

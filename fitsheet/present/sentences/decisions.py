@@ -13,7 +13,10 @@ def confusion_table(counts: Ints, classes: tuple[str, ...]) -> pd.DataFrame:
     return table
 
 
-def decision_sentences(counts: Ints, classes: tuple[str, ...]) -> list[str]:
+def decision_sentences(
+    counts: Ints, classes: tuple[str, ...], with_terms: bool = True
+) -> list[str]:
+    """`with_terms` names recall and precision, as a course does."""
     total, really = int(counts.sum()), counts.sum(axis=1)
     overall = (
         f"{percent(counts.trace() / total)} of {count(total, 'row')} are right; always guessing "
@@ -29,10 +32,11 @@ def decision_sentences(counts: Ints, classes: tuple[str, ...]) -> list[str]:
         return [overall, mixed] if wrong.any() else [overall]
     (_, false_alarms), (missed, found) = counts.tolist()
     yes = quoted(classes[1])
-    recall = f"{percent(found / really[1])}: recall" if really[1] else "no recall"
+    recall = percent(found / max(really[1], 1)) + ": recall" * with_terms
     precision = (
         f"Of {count(found + false_alarms, 'row')} that it calls {yes}, {found:,} really are "
-        f"({percent(found / (found + false_alarms))}: precision) and {false_alarms:,} are false alarms."
+        f"({percent(found / (found + false_alarms))}{': precision' * with_terms}) "
+        f"and {false_alarms:,} are false alarms."
         if found + false_alarms
         else f"It calls no row {yes}. Lower the threshold to find some."
     )

@@ -1,79 +1,121 @@
 """What goes with what, in the user's units. Associations, never causes."""
 
 import math
-
-import numpy as np
+from dataclasses import dataclass
 
 from fitsheet.data.amounts import gap, show_value
-from fitsheet.data.inputs import OPERATIONS, Derived
-from fitsheet.data.values import Labels, Numbers
-from fitsheet.model.covariance import against_first_class
-from fitsheet.model.model import Model
-from fitsheet.model.what_if import Probe, ranked_columns
-from fitsheet.words import number, quoted
-from mlcore.types import Floats
+from fitsheet.data.inputs import Input
+from fitsheet.data.values import BLANK, Labels
+from fitsheet.model.outcomes.amount import Multiplied
+from fitsheet.model.outcomes.log_number import LogNumber
+from fitsheet.model.worth import Change, Effect, Worth
+from fitsheet.tables import Column
+from fitsheet.words import count, named, number, quoted
 
 ASSOCIATION = "These are associations in your data. They do not show that one thing causes another."
-MOST_EFFECTS = 6
-COMMON_LEVEL = 0.02  # a level is worth a sentence if it has this share of the rows
+LUCK = 0.05
 
 
-def effect_sentences(model: Model, probe: Probe) -> list[str]:
-    """For the columns that matter most, in that order."""
-    return [_effect(model, probe, name) for name in ranked_columns(model, probe)[:MOST_EFFECTS]]
+@dataclass(frozen=True)
+class Matter:
+    """An input, or a group of inputs that overlap, and what the first of them is worth."""
+
+    inputs: tuple[Input, ...]
+    importance: float  # how much the error on unseen rows grows without them
+    effect: Effect
 
 
-def _effect(model: Model, probe: Probe, name: str) -> str:
-    values = probe.columns[name].take(probe.sample)
+def column_of(worth: Worth, lever: Input) -> Column | None:
+    return worth.dataset.table.columns[lever] if isinstance(lever, str) else None
 
-    def outcome(X: Floats) -> str:
-        others = ", other things equal" * (len(probe.columns) > 1)
-        luck = ", but that could be luck" * _could_be_luck(model, X)
-        return f"goes with {model.outcome.change_text(*X @ model.theta)}{others}{luck}."
 
-    if isinstance(values, Labels):
-        sizes = np.bincount(values.codes.astype(np.intp) + 1, minlength=len(values.names) + 1)[1:]
-        order = np.argsort(-sizes, kind="stable")
-        codes = order[: max(2, int((sizes >= COMMON_LEVEL * sizes.sum()).sum()))]
-        X = probe.matrix(model.design, {name: Labels(codes, values.names)})
-        scores = X @ model.theta
-        far = int(np.abs(scores - scores[0]).sum(axis=1).argmax())
-        cause = (
-            f"{quoted(name)} being {quoted(values.names[codes[far]])} rather than "
-            f"{quoted(values.names[codes[0]])}"
-        )
-        return f"{cause} {outcome(X[[0, far]])}" if far else ""
+def input_name(worth: Worth, lever: Input) -> str:
+    column = column_of(worth, lever)
+    return (column and column.label) or str(lever)
 
-    present, column = values.array[~np.isnan(values.array)], model.columns[name]
-    if not len(present) or not (sigma := present.std()):
+
+def value_text(worth: Worth, lever: Input, value: float) -> str:
+    if isinstance(values := worth.values[lever], Labels):
+        return values.names[int(value)] if value >= 0 else BLANK
+    return show_value(value, column_of(worth, lever))
+
+
+def change_text(worth: Worth, change: Change) -> str:
+    """ "+100 sq ft", "from 2 to 5", or "“west” rather than “north”"."""
+    lever, column = change.input, column_of(worth, change.input)
+    if change.start is None:
+        size, sign = abs(change.end), "−" if change.end < 0 else "+"
+        if column and column.kind == "date":
+            return f"{sign}{count(round(size), 'day')}"
+        return sign + (gap(size, column) if column else number(size))
+    start, end = (value_text(worth, lever, value) for value in (change.start, change.end))
+    if isinstance(worth.values[lever], Labels):
+        return f"{quoted(end)} rather than {quoted(start)}"
+    return f"from {start} to {end}"
+
+
+def along_text(worth: Worth, effect: Effect) -> str:
+    names = named((input_name(worth, other) for other in effect.along), 3)
+    return f", with {names} moving too" if names else ""
+
+
+def size_text(worth: Worth, effect: Effect, size: float) -> str:
+    """With its sign, to no more digits than the interval supports."""
+    size *= 100 if effect.towards else 1
+    reach = (effect.high - effect.low) * (100 if effect.towards else 1)
+    if reach > 0 and math.isfinite(reach):
+        size = round(size, 1 - math.floor(math.log10(reach)))
+    sign = "−" if size < 0 else "+" * (size > 0)
+    if effect.towards:
+        return f"{sign}{number(float(f'{abs(size):.2g}'), 2)}"
+    return sign + gap(abs(size), worth.model.target.column)
+
+
+def worth_text(worth: Worth, effect: Effect) -> str:
+    size = size_text(worth, effect, effect.size)
+    return f"{size} points of {quoted(effect.towards)}" if effect.towards else size
+
+
+def range_text(worth: Worth, effect: Effect) -> str:
+    if math.isnan(effect.low):
         return ""
-    step = 10.0 ** math.floor(math.log10(sigma))
-    step = max(step, 1) if (present == present.round()).all() else step
-    middle = float(np.median(present))
-    start = float(present.min() if len(np.unique(present)) == 2 else round(middle / step) * step)
-    start = start if start >= present.min() else middle
-    ends = np.array([start, start + step])
-    derived = [i for i in model.design.inputs if isinstance(i, Derived) and name in i.columns]
-    if any(OPERATIONS[item.operation].levels for item in derived):  # the last year's low and high
-        recent = np.unique(present[present > present.max() - 365])
-        levels = (probe.matrix(model.design, {name: Numbers(recent)}) @ model.theta)[:, -1]
-        ends = recent[[levels.argmin(), levels.argmax()]]
-    X = probe.matrix(model.design, {name: Numbers(ends)})
-    if model.design.degrees.max() > 1 or derived:  # the effect differs from place to place
-        first, second = (show_value(value, column) for value in ends)
-        cause = f"{quoted(name)} at {second} rather than {first}"
-    elif column.kind == "date":
-        cause = f"{quoted(name)} {number(step)} {'day' if step == 1 else 'days'} later"
-    else:
-        cause = f"{gap(step, column)} more {quoted(name)}"
-    return f"{cause} {outcome(X)}"
+    low, high = (size_text(worth, effect, end) for end in (effect.low, effect.high))
+    return f"{low} to {high}"
 
 
-def _could_be_luck(model: Model, X: Floats) -> bool:
-    """Whether the 95% interval of the change from X's first row to its second holds zero."""
-    change = np.diff(X, axis=0)
-    if model.covariance is None or not change.any():
-        return False
-    return bool(
-        (np.abs(against_first_class(change @ model.theta)) < model.covariance.band(change)).all()
+def could_be_luck(effect: Effect) -> bool:
+    return effect.p_value >= LUCK
+
+
+def effect_sentence(worth: Worth, effect: Effect) -> tuple[str, str]:
+    """What a change goes with, and how sure that is."""
+    name, target = quoted(input_name(worth, effect.change.input)), worth.model.target
+    cause = f"{name} {change_text(worth, effect.change)}{along_text(worth, effect)}"
+    if not effect.size:
+        return f"{cause} makes no difference to this model.", "It found no sign that this matters."
+    size = size_text(worth, effect, effect.size)
+    what = f"points in the chance of {quoted(effect.towards)}" if effect.towards else ""
+    result = (
+        f"{cause}{',' * bool(effect.along)} goes with {size} {what or f'in {quoted(target.name)}'}."
     )
+    others = " Other inputs stay as they are." * (len(worth.levers) > 1 + len(effect.along))
+    model = worth.model
+    if isinstance(model.outcome, LogNumber | Multiplied) or (target.classes and model.spec):
+        others = f" That is {model.outcome.change_text(*effect.scores)}.{others}"
+    if not (ends := range_text(worth, effect)):
+        return result, f"This fit gives no range for it.{others}"
+    luck = ", so it could be luck" * could_be_luck(effect)
+    return result, f"Most likely between {ends.replace(' to ', ' and ')} (95%){luck}.{others}"
+
+
+def group_name(worth: Worth, matter: Matter) -> tuple[str, str]:
+    """The leading input, and those that overlap with it."""
+    first, *others = (input_name(worth, item) for item in matter.inputs)
+    return first, f"with {named(others, 3)}" if others else ""
+
+
+def loss_text(worth: Worth, matter: Matter) -> str:
+    outcome = worth.model.outcome
+    what = "the error of its chances" if outcome.target.classes else "the typical miss"
+    growth = outcome.error_text(matter.importance)
+    return f"Without {'them' if matter.inputs[1:] else 'it'}, {what} grows by {growth}"

@@ -1,5 +1,6 @@
 """Too simple, about right or too flexible: what the evidence supports, and no more."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,54 +11,18 @@ from fitsheet.evaluate.assessment import Assessment
 from fitsheet.evaluate.cross_validation import Losses
 from fitsheet.evaluate.learning_curve import LearningCurve
 from fitsheet.evaluate.really_better import TRIVIAL, difference
-from fitsheet.evaluate.selection import Selection
 from fitsheet.model.model import Model
 from fitsheet.model.outcomes.outcome import Outcome
-from fitsheet.present.sentences.answers import answer, capital, model_name
 from fitsheet.teach.comparing import Study
-from fitsheet.words import count, named, percent, quoted
+from fitsheet.words import count, named, number, quoted
 
 FEWEST_ROWS = 5
-LUCKY = 1.25  # a cross-validated miss this many times the held-out one means an easy draw of rows
+NOTICEABLE = 1.05  # errors within this ratio read as alike
 PROMISING = 0.85  # of the loss of guessing: below it, an unsure model may yet prove useful
 
 Finding = Literal[
     "curved", "straight", "no real difference", "no better than guessing", "too few rows to tell"
 ]
-Setting = tuple[int, float]  # degree, λ
-
-
-def simplest(study: Study) -> Setting:
-    """The straight fit, with a penalty only if it needs one or is recommended one."""
-    degree, best = study.degrees[0], study.best
-    if best.degree == degree:
-        return degree, best.lam
-    row = slice(0, len(study.lambdas))
-    means = np.where(study.settled[row], study.losses.means[row], np.inf)
-    plain = study.settled[0] and difference(study.losses, 0, int(means.argmin())) <= 0
-    return degree, study.lambdas[0 if plain else int(means.argmin())]
-
-
-def first_panels(study: Study) -> list[Setting]:
-    """Three different fits, the stiffest first. Only a heavy penalty is simpler than straight."""
-    degrees, lambdas, best = study.degrees, study.lambdas, study.best
-    simple = simplest(study) if best.degree > degrees[0] else (best.degree, lambdas[-1])
-    wanted = [simple, (best.degree, best.lam), (degrees[-1], lambdas[0])]
-    # Where the recommended fit is itself at one end, one in between makes up the number.
-    wanted += [
-        (degrees[len(degrees) // 2], lambdas[0]),
-        (best.degree, lambdas[len(lambdas) * 3 // 4]),
-    ]
-    return sorted(list(dict.fromkeys(wanted))[:3], key=lambda fit: (fit[0], -fit[1]))
-
-
-def panel_label(study: Study, setting: Setting) -> str:
-    model, best = study.position(*setting), study.position(study.best.degree, study.best.lam)
-    if model == best:
-        return "About right" if study.beats_guessing else "Best of a weak field"
-    if difference(study.losses, model, best) <= 0:
-        return "No real difference"
-    return "Too simple" if study.train_losses[model] > study.train_losses[best] else "Too flexible"
 
 
 @dataclass(frozen=True)
@@ -82,60 +47,28 @@ def is_promising(losses: Losses, model: int) -> bool:
     return bool(gain > min((1 - PROMISING) * guessing, max(error / 2, TRIVIAL * guessing)))
 
 
-def verdict(study: Study, model: Model, found: Assessment, straight: Assessment) -> Verdict:
-    """`found` scores `model`, the recommended one, on unseen rows; `straight` the simplest."""
-    target, best, rows = study.dataset.target, study.best, len(study.dataset.train)
-    name, outcome = quoted(target.name), study.outcome
-    position = study.position(best.degree, best.lam)
-    _, unseen, guess = found.errors
-    if rows < FEWEST_ROWS or not study.beats_guessing:
-        if rows < FEWEST_ROWS or is_promising(study.losses, position):
-            return Verdict(
-                "too few rows to tell",
-                f"There are too few rows to tell whether {name} can be predicted.",
-                f"With {count(rows, 'training row')}{scarce_class(study.dataset)}, "
-                "what looks like a pattern could be luck. Add more rows.",
-            )
-        return Verdict(
-            "no better than guessing",
-            f"These inputs predict {name} no better than guessing.",
-            f"No degree reliably beats {outcome.guess_name} "
-            "on unseen rows. Try other columns, or add more rows.",
-        )
-
-    line = f"A straight {outcome.shape_name}"
-    does = f"it {outcome.achievement(found.unseen)} on rows it has not seen"
-    if target.classes:
-        losses = (outcome.error_text(each.errors[1]) for each in (straight, found))
-        rival = f"{line} gets {percent(straight.unseen['accuracy'])} (log loss {' against '.join(losses)}). "
-    else:
-        rival = f"{line} misses by {outcome.error_text(straight.errors[1])}. "
-    guessing = answer(model, found)[1]
-    if unseen >= guess:
-        guessing += (
-            " The held-out rows do not bear out the cross-validation, so treat it with care."
-        )
-    elif (
-        not target.classes
-        and (validated := outcome.error(study.losses.means[position])) > LUCKY * unseen
-    ):
-        miss = outcome.error_text(float(validated))
-        guessing += f" The held-out rows may be easy ones: in cross-validation it misses by {miss}."
-    if best.degree == study.degrees[0]:
-        tried = "Curves do no better. " * (len(study.degrees) > 1)
-        return Verdict(
-            "straight", f"{capital(model_name(model))} is about right: {does}.", tried + guessing
-        )
-    chosen = f"Degree {best.degree}" + f" with penalty λ = {best.lam:g}" * bool(best.lam)
-    if difference(study.losses, study.position(*simplest(study)), position) > 0:
-        if straight.errors[1] <= unseen:
-            rival += "The curve is chosen by cross-validation, which tests on more rows. "
-        return Verdict("curved", f"{chosen} is about right: {does}.", rival + guessing)
-    return Verdict(
-        "no real difference",
-        f"{chosen} is slightly ahead, but there is no real difference from {line.lower()}: {does}.",
-        rival + guessing,
+def about_right(name: str, model: Model, found: Assessment) -> tuple[str, str]:
+    trained, unseen = map(model.outcome.error_text, found.errors[:2])
+    return (
+        f"{name} is about right for {quoted(model.target.name)}: its {model.outcome.error_name} is "
+        f"{trained} on its training rows and {unseen} on rows it has not seen.",
+        "A fit that is too simple does worse on both. One that is too flexible learns the noise: "
+        "it does better on its training rows, and worse on the others.",
     )
+
+
+def rival_label(found: Assessment, best: Assessment, sure: bool) -> str:
+    """From the very figures that stand beside it. `sure`: the gap is more than luck would give."""
+    (trained, unseen, _), (best_trained, best_unseen, _) = found.errors, best.errors
+    if best_unseen > NOTICEABLE * unseen:
+        return "Better on these rows"
+    if unseen <= NOTICEABLE * best_unseen:
+        return "About as good"
+    return f"{'Too' if sure else 'Likely too'} {'simple' if trained > best_trained else 'flexible'}"
+
+
+def multiple(multiplier: float) -> str:
+    return f"× {number(multiplier)}" if multiplier >= 1 else f"÷ {number(1 / multiplier)}"
 
 
 def _errors(outcome: Outcome, losses: Losses, *models: int) -> list[str]:
@@ -160,19 +93,26 @@ def more_rows_sentence(outcome: Outcome, curve: LearningCurve) -> str:
     return f"More rows are unlikely to help this model much: {went}. Better columns would do more."
 
 
-def fewer_columns_sentence(outcome: Outcome, selection: Selection) -> str:
-    total, chosen = selection.sizes[-1], selection.chosen
-    fewer, every = _errors(outcome, selection.losses, selection.choice, -1)
-    if len(chosen) == total:
-        return (
-            f"Keep all {total} inputs: "
-            f"no smaller set that was tried matches their {outcome.error_name} of {every}."
-        )
-    better = difference(selection.losses, selection.choice, len(selection.sizes) - 1) < 0
+def fewer_columns_sentence(
+    outcome: Outcome, chosen: Sequence[object], total: int, fewer: float, every: float
+) -> str:
+    """`fewer` and `every` are the best fit's errors, from the chosen inputs and from all."""
+    worse, better = fewer > NOTICEABLE * every, every > NOTICEABLE * fewer
+    does = "worse than" if worse else "better than" if better else "about as well as"
     return (
-        f"{count(len(chosen), 'input')} ({named(chosen)}) {'do' if len(chosen) > 1 else 'does'} "
-        f"{'better than' if better else 'about as well as'} all {total}: "
-        f"a {outcome.error_name} of {fewer} against {every}."
+        f"{f'Keep all {total}. ' * worse}From {count(len(chosen), 'input')} ({named(chosen)}) the best "
+        f"fit does {does} from all {total}: a {outcome.error_name} of {outcome.error_text(fewer)} "
+        f"against {outcome.error_text(every)}."
+    )
+
+
+def own_penalty_sentence(outcome: Outcome, losses: Losses, chosen: int) -> str:
+    """`losses` run from the least penalty to the most."""
+    plain, helped = _errors(outcome, losses, 0, chosen)
+    helps = outcome.error(losses.means[0]) > NOTICEABLE * outcome.error(losses.means[chosen])
+    return (
+        f"The best fit's penalty {'helps' if helps else 'is hardly needed on these rows'}: the "
+        f"{outcome.error_name} on unseen rows is {helped} with it, and {plain} with next to none."
     )
 
 
@@ -181,14 +121,16 @@ def penalty_sentence(study: Study, degree: int) -> str:
     models = [study.position(degree, lam) for lam in study.lambdas]
     best = int(study.losses.means[models].argmin())
     plain, helped = _errors(outcome, study.losses, models[0], models[best])
-    if difference(study.losses, models[0], models[best]) <= 0:
+    errors = outcome.error(study.losses.means[[models[0], models[best]]])
+    if errors[0] <= NOTICEABLE * errors[1]:
         return (
             f"At degree {degree} a penalty makes no real difference: "
-            f"the {outcome.error_name} is {plain} without one."
+            f"the cross-validated {outcome.error_name} is {plain} without one."
         )
+    helps = "helps" if difference(study.losses, models[0], models[best]) > 0 else "seems to help"
     return (
-        f"At degree {degree} a penalty helps: λ = {study.lambdas[best]:g} takes the {outcome.error_name} "
-        f"on unseen rows from {plain} to {helped}."
+        f"At degree {degree} a penalty {helps}: λ = {study.lambdas[best]:g} takes the "
+        f"cross-validated {outcome.error_name} from {plain} to {helped}."
     )
 
 
@@ -199,6 +141,8 @@ def rival_remarks(losses: Losses) -> list[str]:
         if model == best
         else "Worse, beyond noise"
         if difference(losses, model, best)
-        else "Within noise of the best"
+        else "Worse, but it could be luck"
+        if losses.means[model] > NOTICEABLE**2 * losses.means[best]
+        else "About as good"
         for model in range(len(losses.means))
     ]

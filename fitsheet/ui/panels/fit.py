@@ -72,11 +72,11 @@ def penalty_slider(run: Run) -> None:
     slide("Penalty (λ)", "lam", LAMBDAS, run.spec.lam, setter("lam"), help=PENALTY_HELP)
 
 
-def threshold_slider(analysis: Analysis) -> None:
+def threshold_slider(analysis: Analysis, label: str = "Threshold") -> None:
     if len(classes := analysis.dataset.target.classes) == 2:
         help_text = text.plain(f"A row is called “{classes[1]}” when its chance is at least this.")
         slide(
-            "Threshold",
+            text.plain(label),
             "threshold",
             THRESHOLDS,
             analysis.plan.threshold,

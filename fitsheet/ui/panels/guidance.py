@@ -1,7 +1,10 @@
 """Ways on: the next step from the data, a target that suits the page, and warnings with remedies."""
 
+from typing import Literal
+
 import streamlit as st
 
+from fitsheet.advise.best_run import BestRun
 from fitsheet.advise.defaults import first_target
 from fitsheet.advise.inputs import Advice, too_good_inputs
 from fitsheet.analysis import Analysis
@@ -17,8 +20,11 @@ from fitsheet.ui.sidebar import target_picker
 from fitsheet.words import count, listed, named, number, quoted
 
 
-def go_button(analysis: Analysis, label: str, page: str, primary: bool = True) -> None:
-    if st.button(text.plain(label), type="primary" if primary else "secondary", key=f"go-{page}"):
+def go_button(
+    label: str, page: str, look: Literal["primary", "secondary", "tertiary"] = "primary"
+) -> None:
+    icon = ":material/chevron_right:" if look == "tertiary" else None
+    if st.button(text.plain(label), type=look, icon=icon, icon_position="right", key=f"go-{page}"):
         session().choose()  # an example comes along, as an upload would
         st.switch_page(script(page))
 
@@ -59,8 +65,8 @@ def _ready(analysis: Analysis, dataset: Dataset) -> None:
         )
     with st.container(horizontal=True, width="content"):
         training = "logistic" if dataset.target.classes else "linear"
-        go_button(analysis, "Watch it train", training, primary=False)
-        go_button(analysis, "Find the best fit", "overfitting")
+        go_button("Watch it train", training, "secondary")
+        go_button("Find the best fit", "best")
 
 
 def require_target(analysis: Analysis, page: str) -> None:
@@ -78,7 +84,6 @@ def require_target(analysis: Analysis, page: str) -> None:
         )
     with st.container(horizontal=True):
         go_button(
-            analysis,
             f"Predict it on the {'Linear' if wants_classes else 'Logistic'} page",
             "linear" if wants_classes else "logistic",
         )
@@ -119,7 +124,7 @@ def _fewer_rows(analysis: Analysis) -> None:
             controls.choice_button("Use all the rows again", "all-rows", train_rows=None, panels=())
 
 
-def warnings(analysis: Analysis, run: Run, offer_penalty: bool = True) -> None:
+def warnings(analysis: Analysis, run: Run | BestRun, offer_penalty: bool = True) -> None:
     """What the user must decide, with the remedy as a button where there is one."""
     visitor = session()
     found = {
@@ -136,7 +141,12 @@ def warnings(analysis: Analysis, run: Run, offer_penalty: bool = True) -> None:
         for note in found:
             text.warning(note)
         with controls.toolbar():
-            if offer_penalty and not run.spec.lam and "penalty" in remedies:
+            if (
+                offer_penalty
+                and isinstance(run, Run)
+                and not run.spec.lam
+                and "penalty" in remedies
+            ):
                 controls.button(
                     "Add a penalty", lambda: visitor.choose(lam=first_penalty(run) or 1.0)
                 )

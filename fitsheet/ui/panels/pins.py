@@ -1,4 +1,4 @@
-"""Models pinned from any page, compared on the same folds and held-out rows."""
+"""Models pinned from any page, compared with the best fit on the same unseen rows."""
 
 from itertools import compress
 
@@ -6,13 +6,13 @@ import pandas as pd
 import streamlit as st
 
 from fitsheet.analysis import Analysis, fits, overfitting
+from fitsheet.analysis.recommendation import recommendation
 from fitsheet.data.spec import Spec
 from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.plan import MOST_PINS, Setup
 from fitsheet.present.sentences.answers import spec_name
 from fitsheet.present.sentences.races import SCALING_NAMES
 from fitsheet.present.sentences.verdicts import rival_remarks
-from fitsheet.teach.comparing import Study
 from fitsheet.teach.training import Run
 from fitsheet.ui import controls, text
 from fitsheet.ui.session import session
@@ -63,27 +63,27 @@ def _names(specs: list[Spec], outcome: Outcome) -> list[str]:
         True,
     ]
     return [
-        f"{f'Pin {place}' if place else 'Recommended'}: "
+        f"Pin {place}: "
         + ", ".join([spec_name(spec, outcome), *filter(None, compress(said, telling))])
-        for place, (spec, said) in enumerate(zip(specs, settings, strict=True))
+        for place, (spec, said) in enumerate(zip(specs, settings, strict=True), 1)
     ]
 
 
-def comparison(analysis: Analysis, study: Study) -> None:
-    pins, outcome = analysis.plan.pins, study.outcome
+def comparison(analysis: Analysis) -> None:
+    pins, outcome = analysis.plan.pins, recommendation(analysis).run.model.outcome
     if not pins:
         elsewhere = any(plan.pins for plan in analysis.plan.other_targets)
         text.sentence(
-            "Press “Pin” on any page to compare that model with the recommended one here."
+            "Press “Pin” on Linear, Polynomial or Logistic to compare that model with the best fit here."
             + " Your earlier pins belong to another target, and return with it." * elsewhere
         )
         return
     found = overfitting.rivals(analysis)
+    specs = [fits.spec_of(analysis, pin) for pin in pins]
     columns = {
-        "Model": _names(found.specs, outcome),
-        "Inputs": [listed(spec.inputs or (), 4) for spec in found.specs],
-        "Cross-validated": [outcome.error_text(e) for e in outcome.error(found.losses.means)],
-        "Held out": ["" if e is None else outcome.error_text(e) for e in found.holdout_errors],
+        "Model": ["The best fit", *_names(specs, outcome)],
+        "Inputs": [listed(inputs, 4) for inputs in (analysis.inputs, *(p.inputs for p in pins))],
+        f"Unseen {outcome.error_name}": [outcome.error_text(error) for error in found.errors],
         "Difference": rival_remarks(found.losses),
     }
     st.dataframe(pd.DataFrame(columns), hide_index=True, alt="Pinned models and their errors")
@@ -94,7 +94,3 @@ def comparison(analysis: Analysis, study: Study) -> None:
                 controls.button(
                     "Remove", _set_pinned, pin, False, key=f"unpin-{place}", type="tertiary"
                 )
-    text.note(
-        f"Errors are {'log loss' if outcome.target.classes else 'the typical miss'} of each exact fit. "
-        "Blanks are filled here, so that every model faces the same rows."
-    )

@@ -2,77 +2,86 @@
 
 from dataclasses import replace
 
-from fitsheet.analysis import Analysis, fits, overfitting
+import numpy as np
+
+from fitsheet.analysis import Analysis, fits, flexibility, overfitting
+from fitsheet.analysis.flexibility import MULTIPLIERS, OWN_TERMS, Setting
+from fitsheet.analysis.recommendation import recommendation
 from fitsheet.present.charts import tuning
 from fitsheet.present.charts.base import Chart
 from fitsheet.present.sentences import verdicts
 from fitsheet.present.sentences.maths import validation_maths
-from fitsheet.teach.comparing import Study, weight_path
+from fitsheet.teach.comparing import weight_path
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
-from fitsheet.ui.panels.fit import PENALTY_HELP
 from fitsheet.ui.panels.learning import formulas
-from fitsheet.ui.panels.overfit import panel_settings, same_axes, set_panel
+from fitsheet.ui.panels.overfit import penalty_slider, same_axes, setting_name
 from fitsheet.ui.session import session
 from fitsheet.words import count
 
 
-def regularization(analysis: Analysis, study: Study) -> None:
+def regularization(analysis: Analysis) -> None:
     """Works on the third panel's fit, so that it relaxes up there too."""
-    degree, lam = panel_settings(analysis, study)[2]
-    text.sentence(verdicts.penalty_sentence(study, degree))
-    controls.slide(
-        "Penalty (λ)",
-        "relax",
-        study.lambdas,
-        lam,
-        lambda lam: set_panel(2, degree, lam),
-        help=PENALTY_HELP,
-        width=480,
-    )
-    charts("penalty", _penalty_charts, analysis, study, degree, lam, height=260)
+    setting, outcome = flexibility.settings(analysis)[2], recommendation(analysis).run.model.outcome
+    if setting[0] == OWN_TERMS:
+        losses = flexibility.by_penalty(analysis)[1]
+        text.sentence(verdicts.own_penalty_sentence(outcome, losses, MULTIPLIERS.index(1)))
+    else:
+        text.sentence(verdicts.penalty_sentence(fits.study(analysis), setting[0]))
+    penalty_slider(analysis, 2, setting, "relax", width=480)
+    charts("penalty", _penalty_charts, analysis, setting, height=260)
 
 
-def _penalty_charts(analysis: Analysis, study: Study, degree: int, lam: float) -> list[Chart]:
-    fit = same_axes(analysis, fits.exact(analysis, degree, lam))
+def _penalty_charts(analysis: Analysis, setting: Setting) -> list[Chart]:
+    run, (degree, lam) = flexibility.run_at(analysis, setting), setting
+    fit = replace(same_axes(analysis, run), title=setting_name(setting))
+    if degree == OWN_TERMS:
+        trained, losses = flexibility.by_penalty(analysis)
+        stops, marked = list(map(verdicts.multiple, MULTIPLIERS)), MULTIPLIERS.index(lam)
+        outcome = run.model.outcome
+        return [fit, tuning.own_penalty_chart(outcome, stops, np.array(trained), losses, marked)]
+    study = fits.study(analysis)
     return [
-        replace(fit, title=f"Degree {degree} with λ = {lam:g}"),
+        fit,
         tuning.penalty_chart(study, degree, lam),
         tuning.weights_chart(study, *analysis.recall(weight_path, study, degree)),
     ]
 
 
-def more_rows(analysis: Analysis, study: Study) -> None:
-    outcome, curve = study.outcome, overfitting.learning(analysis)
+def more_rows(analysis: Analysis) -> None:
+    outcome, curve = recommendation(analysis).run.model.outcome, overfitting.learning(analysis)
     text.sentence(verdicts.more_rows_sentence(outcome, curve))
     charts("learning", tuning.learning_chart, outcome, curve)
 
 
-def fewer_columns(analysis: Analysis, study: Study) -> None:
-    dataset = analysis.dataset
-    if len(dataset.inputs) == 1:
+def fewer_columns(analysis: Analysis) -> None:
+    total = len(analysis.dataset.inputs)
+    if total == 1:
         text.sentence(
             "There is only one input, so there is none to drop. Add others under “From” in the sidebar."
         )
-    else:
-        found = overfitting.selection(analysis)
-        with controls.toolbar():
-            text.sentence(verdicts.fewer_columns_sentence(study.outcome, found))
-            if len(found.chosen) < len(dataset.inputs):
-                controls.button(
-                    f"Use {count(len(found.chosen), 'input')}",
-                    session().choose_inputs,
-                    found.chosen,
-                )
-        charts("selection", tuning.selection_chart, study.outcome, found)
-        order = ", ".join(map(str, found.order[: max(found.sizes[:-1])]))
-        text.note(
-            f"In order of use: {order}. Each fold picks its own inputs, "
-            "so the picking does not flatter the error."
-        )
+        return
+    found, best = overfitting.selection(analysis), recommendation(analysis)
+    outcome = best.run.model.outcome
+    with controls.toolbar():
+        if len(found.chosen) == total:
+            text.sentence(f"Keep all {total} inputs: no smaller set that was tried does as well.")
+        else:
+            errors = overfitting.error_from(analysis, tuple(found.chosen)), best.error
+            text.sentence(verdicts.fewer_columns_sentence(outcome, found.chosen, total, *errors))
+            if errors[0] <= verdicts.NOTICEABLE * errors[1]:
+                label = f"Use {count(len(found.chosen), 'input')}"
+                controls.button(label, session().choose_inputs, found.chosen)
+    charts("selection", tuning.selection_chart, fits.study(analysis).outcome, found)
+    order = ", ".join(map(str, found.order[: max(found.sizes[:-1])]))
+    text.note(
+        f"The inputs are picked with a polynomial of degree {fits.study(analysis).best.degree}, in "
+        f"this order: {order}. Each fold picks its own, so the picking does not flatter the error."
+    )
 
 
-def the_maths(analysis: Analysis, study: Study) -> None:
+def the_maths(analysis: Analysis) -> None:
+    study = fits.study(analysis)
     losses, target = study.losses, analysis.dataset.target
     error = float(
         study.outcome.error(losses.means[study.position(study.best.degree, study.best.lam)])

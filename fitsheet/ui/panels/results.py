@@ -1,9 +1,12 @@
 """What the model says: what matters, its coefficients, its misses and its decisions."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 import streamlit as st
 
-from fitsheet.analysis import Analysis, drawing, fits
+from fitsheet.advise.best_run import BestRun
+from fitsheet.analysis import Analysis, fits
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.values import BLANK
 from fitsheet.evaluate.cross_validation import Unseen
@@ -12,10 +15,9 @@ from fitsheet.model.outcomes import plain_outcome
 from fitsheet.model.outcomes.classes import Classes
 from fitsheet.present.charts.base import Chart
 from fitsheet.present.charts.decisions import roc_chart
-from fitsheet.present.charts.diagnostics import error_charts, importance_chart
+from fitsheet.present.charts.diagnostics import error_charts
 from fitsheet.present.sentences.coefficients import coefficient_key, coefficient_table
 from fitsheet.present.sentences.decisions import confusion_table, decision_sentences
-from fitsheet.present.sentences.effects import ASSOCIATION, effect_sentences
 from fitsheet.present.sentences.misses import notable_rows, residual_sentence
 from fitsheet.teach.training import Run
 from fitsheet.ui import controls, text
@@ -36,19 +38,6 @@ def small_table(frame: pd.DataFrame, alt: str) -> None:
         placeholder="",
         alt=alt,
     )
-
-
-def what_matters(analysis: Analysis, run: Run) -> None:
-    model, probe = run.model, drawing.probe(analysis, run.dataset)
-    sentences = analysis.recall(effect_sentences, model, probe)
-    if len(analysis.inputs) > 1:
-        left, right = st.columns(2)
-        with left:
-            height = 70 + 24 * min(max(len(analysis.inputs), 3), 10)
-            charts("importance", importance_chart, model, probe, height=height)
-    with right if len(analysis.inputs) > 1 else st.container():
-        text.bullets(sentences)
-        text.note(ASSOCIATION)
 
 
 def coefficients(analysis: Analysis, run: Run) -> None:
@@ -80,7 +69,11 @@ def misses(analysis: Analysis, run: Run) -> None:
             st.subheader(title, anchor=False)
             shown = frame.map(lambda value: number(value, 4)).assign(Row=frame["Row"].astype(str))
             small_table(shown, title)
-    rows, left_out = dict.fromkeys([*missed["Row"], *pulling["Row"]]), analysis.plan.leave_out
+    leave_out_picker(analysis, [*missed["Row"], *pulling["Row"]])
+
+
+def leave_out_picker(analysis: Analysis, rows: Iterable[int]) -> None:
+    left_out = analysis.plan.leave_out
     options: dict[int | None, str] = {
         None: "Choose a row",
         **{int(row): f"Row {row}" for row in rows},
@@ -137,7 +130,7 @@ def _area(dataset: Dataset, unseen: Unseen) -> float:
     return auc(dataset.y[unseen.rows] == 1, unseen.scores[:, 0])
 
 
-def rows_used(run: Run) -> None:
+def rows_used(run: Run | BestRun) -> None:
     """Quiet facts about the rows and inputs, at the foot of the page."""
     text.note(
         " ".join(

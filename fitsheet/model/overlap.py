@@ -1,0 +1,168 @@
+"""Inputs that say much the same, and those that cannot move without one another."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from fitsheet.data.inputs import Input
+from fitsheet.data.values import Labels, Numbers, Values, distinct
+from mlcore.types import Floats
+
+# Shares of variance. Inputs that share ALIKE stand in for each other. With less than TIED of its
+# own, an input has no room to move alone. Trends agree by luck, so dated rows need an EXACT tie.
+ALIKE, TIED, EXACT = 0.7, 0.03, 1e-3
+MOST_PARTS, ROWS_PER_PART, MOST_LEVELS, ROWS_PER_LEVEL = 8, 8, 60, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    values: Mapping[Input, Values]  # on the same sample of rows
+    dated: bool
+
+    @cached_property
+    def _bases(self) -> dict[Input, Floats]:
+        """Orthonormal, centred columns for each input that varies."""
+        bases = {item: _basis(found) for item, found in self.values.items()}
+        return {item: basis for item, basis in bases.items() if basis.shape[1]}
+
+    @cached_property
+    def _explained(self) -> Floats:
+        """[i, j]: the share of input i that input j accounts for, less what luck would."""
+        widths = np.array([basis.shape[1] for basis in self._bases.values()])
+        every, starts = np.hstack(list(self._bases.values())), widths.cumsum() - widths
+        shared = np.add.reduceat(np.add.reduceat((every.T @ every) ** 2, starts), starts, axis=1)
+        free = len(every) - 1
+        return np.asarray(1 - (1 - shared / widths[:, None]) * free / np.maximum(free - widths, 1))
+
+    @cached_property
+    def _ties(self) -> dict[Input, dict[Input, float]]:
+        """For a number that a few others all but determine: their standardised weights."""
+        names = [item for item in self._bases if isinstance(self.values[item], Numbers)]
+        if len(names) < 2:
+            return {}
+        columns = np.hstack([self._bases[item] for item in names])
+        correlations = columns.T @ columns
+        most = min(max(len(columns) // ROWS_PER_PART, 1), MOST_PARTS)
+        room = EXACT if self.dated or len(columns) < ROWS_PER_PART else TIED
+        found = {item: _parts(correlations, i, most, room) for i, item in enumerate(names)}
+        return {
+            item: {names[part]: weight for part, weight in parts.items()}
+            for item, parts in found.items()
+            if parts
+        }
+
+    def _totals_of(self, item: Input) -> list[Input]:
+        """Numbers that are a sum of this one and others."""
+        return [
+            total
+            for total, parts in self._ties.items()
+            if item in parts and len(parts) > 1 and min(parts.values()) > 0
+        ]
+
+    def slopes(self, item: Input) -> dict[Input, float]:
+        """How far other numbers must move when this number moves by one.
+
+        A part takes its total along. Otherwise its partners move as they do in the rows, which
+        keeps any sum that holds in the rows.
+        """
+        own = _filled(self.values[item])
+        totals = [total for total in self._totals_of(item) if total not in self._totals_above(item)]
+        if totals:
+            return {
+                total: self._ties[total][item] * _filled(self.values[total]).std() / own.std()
+                for total in totals
+            }
+        return {
+            other: float(_filled(self.values[other]) @ own / (own @ own))
+            for other in self._ties.get(item, ())
+        }
+
+    def _totals_above(self, item: Input) -> list[Input]:
+        """A total of large parts is itself nearly a part of them; the real sum has no minus."""
+        parts = self._ties.get(item, {})
+        return list(parts) if len(parts) > 1 and min(parts.values()) > 0 else []
+
+    def bound(self, item: Input) -> list[Input]:
+        """Inputs that a category fixes or is fixed by, as a town and its county are."""
+        if item not in self._bases:
+            return []
+        names, own = list(self._bases), self.values[item]
+        place, bound = names.index(item), []
+        for at, other in enumerate(names):
+            theirs = self.values[other]
+            fixes, fixed = (self._explained[i, j] > 1 - TIED for i, j in ((at, place), (place, at)))
+            if isinstance(own, Labels):
+                tied = fixes or (fixed and isinstance(theirs, Labels))
+            else:  # only a category that is the same thing in words
+                tied = fixed and isinstance(theirs, Labels) and distinct(own) == distinct(theirs)
+            bound += [other] * bool(tied and other != item)
+        return bound
+
+    @cached_property
+    def groups(self) -> list[tuple[Input, ...]]:
+        """Every input, with those that would stand in for it if it were left out."""
+        names = list(self._bases)
+        group_of: dict[Input, int] = {item: -1 - k for k, item in enumerate(self.values)}
+        if len(names) > 1:
+            alike = np.minimum(self._explained, self._explained.T)
+            tree = linkage((1 - alike[np.triu_indices(len(names), 1)]).clip(0), "average")
+            group_of |= dict(zip(names, fcluster(tree, 1 - ALIKE, "distance"), strict=True))
+        for item in names:
+            same = [other for other in self.bound(item) if item in self.bound(other)]
+            merged = {group_of[other] for other in (*self._ties.get(item, ()), *same)}
+            group_of |= {other: group_of[item] for other, k in group_of.items() if k in merged}
+        return [
+            tuple(item for item, own in group_of.items() if own == group)
+            for group in dict.fromkeys(group_of.values())
+        ]
+
+
+def _filled(values: Values) -> Floats:
+    """Centred, with a blank at the centre."""
+    assert isinstance(values, Numbers)
+    present = ~np.isnan(values.array)
+    return np.where(
+        present, values.array - (values.array[present].mean() if present.any() else 0), 0
+    )
+
+
+def _basis(values: Values) -> Floats:
+    if isinstance(values, Numbers):
+        centred = _filled(values)[:, None]
+        return centred / np.linalg.norm(centred) if distinct(values) > 1 else centred[:, :0]
+    codes, sizes = np.unique(values.codes, return_counts=True)
+    common = np.argsort(-sizes, kind="stable")[:MOST_LEVELS]
+    common = common[sizes[common] >= ROWS_PER_LEVEL][: len(codes) - 1]
+    marks = (values.codes[:, None] == codes[common]).astype(float)
+    return np.asarray(np.linalg.qr(marks - marks.mean(axis=0))[0])
+
+
+def _parts(correlations: Floats, whole: int, most: int, room: float) -> dict[int, float]:
+    """The fewest others that leave no more than `room` of one number unexplained, with weights."""
+
+    def fitted(parts: list[int]) -> tuple[Floats, float]:
+        weights = np.linalg.lstsq(correlations[np.ix_(parts, parts)], correlations[parts, whole])[0]
+        return weights, max(float(1 - weights @ correlations[parts, whole]), 1e-9)
+
+    # Forward selection, by a Cholesky factor that grows one column at a time.
+    parts, factor = list[int](), np.zeros((len(correlations), 0))
+    for _ in range(most):
+        own = 1 - (factor**2).sum(axis=1)
+        gains = (correlations[whole] - factor @ factor[whole]) ** 2 / np.maximum(own, 1e-9)
+        gains[whole], gains[own < 1e-8] = 0, 0
+        best = int(gains.argmax())
+        if not gains[best] or own[whole] < 1e-8:
+            break
+        parts.append(best)
+        column = (correlations[best] - factor @ factor[best]) / np.sqrt(own[best])
+        factor = np.column_stack([factor, column])
+    if not parts or fitted(parts)[1] > room:
+        return {}
+    for part in parts[::-1]:
+        rest = [other for other in parts if other != part]
+        if rest and fitted(rest)[1] <= min(room, 4 * fitted(parts)[1]):
+            parts = rest
+    return dict(zip(parts, fitted(parts)[0].tolist(), strict=True))

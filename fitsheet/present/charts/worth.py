@@ -1,0 +1,100 @@
+"""One input's curve over the rows, with the other inputs allowed for."""
+
+import numpy as np
+
+from fitsheet.data.inputs import Input
+from fitsheet.data.split import thin
+from fitsheet.data.values import Labels
+from fitsheet.model.worth import Change, Worth, places
+from fitsheet.present.charts import base
+from fitsheet.present.charts.base import FIT, Chart, Trace
+from fitsheet.present.charts.scenes import MOST_POINTS, Axis, class_colour, make_axis
+from fitsheet.present.sentences.effects import column_of, input_name
+from fitsheet.words import quoted
+from mlcore.types import Floats, Ints
+
+STOPS, MOST_BINS, ROWS_PER_BIN, MOST_CURVES = 48, 12, 15, 10
+
+
+def worth_chart(worth: Worth, lever: Input, marked: Change | None = None) -> Chart:
+    target, rows = worth.model.target, thin(worth.dataset.used, MOST_POINTS)
+    name, values = input_name(worth, lever), worth.values[lever]
+    across = make_axis(values, column_of(worth, lever), name, rows, STOPS)
+    rows, stops = rows[~np.isnan(across.rows_at[rows])], places(across.grid)
+    curves = np.array([worth.average(lever, stop) for stop in stops]).T
+    levels, alone = isinstance(values, Labels), len(worth.levers) == 1
+    if len(curves) > 1:
+        data = [
+            _curve(across, curve, base.literal(title, 20), class_colour(k), levels)
+            for k, (title, curve) in enumerate(zip(target.classes, curves, strict=True))
+        ][:MOST_CURVES]
+    else:
+        curve = _curve(across, curves[0], "The model, with its 95% range", FIT, levels)
+        half = np.array([worth.margin(lever, stop, 0) for stop in stops])
+        data = [_rows(worth, lever, across, curves[0], rows), curve]
+        if np.isnan(half).any():
+            curve["name"] = "The model"
+        elif levels:
+            curve["error_y"] = {"array": half, "color": FIT, "thickness": 2, "width": 5}
+        else:
+            floor = (
+                0 if target.classes or worth.dataset.y[rows].min() >= 0 <= curves.min() else None
+            )
+            ends = np.clip(
+                [curves[0] - half, curves[0] + half], floor, 1 if target.classes else None
+            )
+            data.insert(0, base.band(across.at, ends[0], ends[1], "", FIT))
+    if target.classes:
+        title = f"Chance of {target.positive}" if len(curves) == 1 else "Chance of each"
+        up = base.axis(title, tickformat=".0%", rangemode="tozero")
+    else:
+        span = base.padded([*data[-2]["y"], *curves[0]])
+        up = base.value_axis(target.column, target.name, range=span)
+    shapes = []
+    if marked and marked.start is not None and not levels:
+        ends = np.interp([marked.start, marked.end], stops, across.at)
+        shapes = [base.upright(float(end)) for end in ends]
+    return Chart(
+        data,
+        {"xaxis": across.layout, "yaxis": up, "shapes": shapes},
+        f"How {quoted(target.name)} goes with {quoted(name)}.",
+        caption=""
+        if alone
+        else "The other inputs are allowed for, in the curve and in the points.",
+    )
+
+
+def _curve(across: Axis, heights: Floats, name: str, colour: str, levels: bool) -> Trace:
+    if levels:
+        return base.points(
+            across.at, heights, name, {"color": colour, "size": 9, "symbol": "square"}
+        )
+    return base.line(across.at, heights, name, colour)
+
+
+def _rows(worth: Worth, lever: Input, across: Axis, curve: Floats, rows: Ints) -> Trace:
+    """Each row stands as far from the curve as it does from its own prediction."""
+    dataset, model = worth.dataset, worth.model
+    if model.target.classes:
+        rows = thin(dataset.used, 20 * MOST_POINTS)
+    own, stops = places(worth.values[lever])[rows], places(across.grid)
+    drawn = np.isin(own, stops) if isinstance(across.grid, Labels) else ~np.isnan(own)
+    rows, own = rows[drawn], own[drawn]
+    y, on_curve = dataset.y[rows], np.interp(own, stops, curve)
+    predicted = model.outcome.to_units(model.scores_on(dataset.values, rows))[:, 0]
+    heights = y if len(worth.levers) == 1 else on_curve + y - predicted
+    if model.target.classes:  # a single yes or no shows little, so rows are pooled
+        cuts = np.linspace(0, 1, min(max(len(rows) // ROWS_PER_BIN, 2), MOST_BINS) + 1)[1:-1]
+        few = len(np.unique(own)) <= 2 * MOST_BINS or isinstance(across.grid, Labels)
+        pool = np.unique(
+            own if few else np.quantile(own, cuts).searchsorted(own), return_inverse=True
+        )[1]
+        x, share = (np.bincount(pool, each) / np.bincount(pool) for each in (own, heights))
+        marker = base.TRAIN_MARKER | {"size": 8}
+        return base.points(
+            np.interp(x, stops, across.at), share.clip(0, 1), "Groups of rows", marker
+        )
+    if heights.min() < 0 <= y.min() and predicted.min() > 0:
+        heights = on_curve * y / predicted  # no row is drawn at a value that none can have
+    numbers = dataset.table.frame.index[rows]
+    return base.points(across.rows_at[rows], heights, "Rows", base.TRAIN_MARKER, numbers)

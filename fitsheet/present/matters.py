@@ -1,0 +1,47 @@
+"""What matters, as a table of bars and effects, for the page and the report. Styled in draw.css."""
+
+from collections.abc import Sequence
+from html import escape
+
+from fitsheet.model.worth import Worth
+from fitsheet.present.sentences import effects
+from fitsheet.present.sentences.effects import Matter
+from fitsheet.words import count, named, shortened
+
+LONGEST_NAME = 56
+
+
+def matters_table(worth: Worth, matters: Sequence[Matter]) -> str:
+    """HTML, in which the user's words are escaped."""
+    largest = max((matter.importance for matter in matters), default=0) or 1
+    rows = "".join(_row(worth, matter, matter.importance / largest) for matter in matters)
+    head = "".join(
+        f'<th scope="col">{title}</th>'
+        for title in ("What matters (accuracy lost without it)", "Change", "Goes with")
+    )
+    return f'<table class="fs-matters"><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>'
+
+
+def _row(worth: Worth, matter: Matter, share: float) -> str:
+    effect, (name, others) = matter.effect, effects.group_name(worth, matter)
+    loss = escape(effects.loss_text(worth, matter))
+    more = f' <small title="{escape(others)}">and {len(matter.inputs) - 1} alike</small>'
+    sure = "could be luck" if effects.could_be_luck(effect) else effects.range_text(worth, effect)
+    return (
+        f'<tr><th scope="row"><span title="{escape(name)}">{escape(shortened(name, LONGEST_NAME))}'
+        f"</span>{more * bool(others)}"
+        f'<div role="img" aria-label="{loss}" title="{loss}" style="width:{100 * share:.0f}%"></div></th>'
+        f"<td>{escape(effects.change_text(worth, effect.change))}</td>"
+        f"<td><b>{escape(effects.worth_text(worth, effect))}</b> <small>{escape(sure)}</small></td></tr>"
+    )
+
+
+def matters_key(worth: Worth, shown: Sequence[Matter]) -> str:
+    """What the table leaves unsaid: the groups' members, and the inputs that it leaves out."""
+    groups = [
+        f"{named(effects.input_name(worth, item) for item in matter.inputs)} overlap."
+        for matter in shown
+        if matter.inputs[1:]
+    ]
+    rest = len(worth.levers) - sum(len(matter.inputs) for matter in shown)
+    return " ".join([*groups, *[f"{count(rest, 'other input')}: less, or nothing."] * bool(rest)])

@@ -1,7 +1,10 @@
 """Numbers, counts and lists as a sentence gives them."""
 
 import math
+import re
 from collections.abc import Iterable
+
+SURVEY_ITEM = re.compile(r"(.{20,}) \[([^\[\]]*[^\W\d]{3}[^\[\]]*)\]")
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -35,6 +38,11 @@ def count(amount: int, noun: str, plural: str = "") -> str:
 
 def shortened(text: str, most: int) -> str:
     """Cut in the middle: long names, such as a survey's questions, often differ only at the end."""
+    if len(text) > most and (found := SURVEY_ITEM.fullmatch(text)):
+        question, item = found.groups()
+        room = most - len(item) - len("… []")
+        is_telling = len(item.split()) > 3 or room < 12
+        return shortened(item, most) if is_telling else f"{question[:room].rstrip()}… [{item}]"
     end = 2 * most // 5
     return text if len(text) <= most else f"{text[: most - end - 1]}…{text[-end:]}"
 

@@ -1,6 +1,6 @@
 """Bytes to a grid of cells to a typed Table, with a note for every guess."""
 
-from fitsheet.tables.columns.dates import MONTH_NUMBERS
+from fitsheet.tables.columns.date_spellings import MONTH_NUMBERS
 from fitsheet.tables.columns.infer_kind import MOST_ORDERED
 from fitsheet.tables.columns.labels import YES_NO, label_key, places_by_key
 from fitsheet.tables.columns.spellings import BLANK_LABELS

@@ -9,8 +9,8 @@ import pandas as pd
 
 from fitsheet.errors import UserError
 from fitsheet.tables.columns.convert import read_as, texts_by_row
-from fitsheet.tables.columns.infer_kind import RawColumn
 from fitsheet.tables.columns.labels import label_key
+from fitsheet.tables.columns.raw_column import RawColumn
 from fitsheet.tables.frames import cells_of
 from fitsheet.tables.table import Column, Source, Table
 from fitsheet.words import named, quoted

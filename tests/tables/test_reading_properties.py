@@ -76,7 +76,7 @@ def test_any_style_reads_back(table, spell, separator, encoding, ending, quoting
         writer = csv.writer(text, delimiter=separator, lineterminator=ending, quoting=quoting)
         writer.writerows([*title, names, *(map(spell, row) for row in rows), *footer])
         content = text.getvalue().encode(encoding)
-    read = read_table(content)
+    read = read_table(content, placeholder_is_blank=False)
     expected = [[str(cell) if isinstance(cell, date) else cell for cell in row] for row in rows]
     assert cells(read) == dict(zip(names, map(list, zip(*expected, strict=True)), strict=True))
     assert read.frame.index[0] == len(title) + 2

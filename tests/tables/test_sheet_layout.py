@@ -41,6 +41,7 @@ def test_a_total_that_is_no_total_is_data():
         ("x,y / 1,1 / 2,2 / 3,3", [2, 3, 4]),
         ("a,b,c,d,e,v / p,q,r,s,t,5 / p,q,r,s,u,7 / ,,,,Total,12", [2, 3]),
         (f"{SHOPS} / Whole chain,{sum(SALES)}", range(2, 10)),
+        (f"{SHOPS} / Chain,{sum(SALES)} / Mean per shop,{sum(SALES) / 8}", range(2, 10)),
         (f"{SHOPS} / YTD,{sum(SALES[:-2])}", range(2, 10)),
         (f"{SHOPS} / Total,{sum(SALES[::2])}", range(2, 10)),
         (f"{SHOPS} / Total,{max(SALES) + 5}", range(2, 11)),

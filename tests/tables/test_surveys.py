@@ -51,6 +51,8 @@ def test_scales_are_counted_from_one(scale):
         "1 - North|2 - South|3 - East",
         "Weekly|Monthly|Yearly",
         "Positive|Neutral|Negative",
+        "not|notvery|somewhat|very",
+        "<25|25+",
         "Very happy|Tired|Good",
         "Leeds, UK|York, UK|Lyon, France|Leeds, UK",
         "Yes, always|Yes|No, never|Yes, sometimes",

@@ -9,9 +9,9 @@ import pandas as pd
 from fitsheet.notes import Answer, Note
 from fitsheet.tables.cells import Mask
 from fitsheet.tables.columns.dates import LAST_SHORT_YEAR, Moments
-from fitsheet.tables.columns.infer_kind import RawColumn
 from fitsheet.tables.columns.labels import Levels
 from fitsheet.tables.columns.numerals import OUT_OF
+from fitsheet.tables.columns.raw_column import RawColumn
 from fitsheet.tables.columns.spellings import Spelling
 from fitsheet.tables.columns.units import conversion
 from fitsheet.tables.options import Options

@@ -9,8 +9,8 @@ import numpy as np
 from fitsheet.notes import Answer, Note
 from fitsheet.tables.cells import Cells
 from fitsheet.tables.columns.dates import Dates, Moments
-from fitsheet.tables.columns.infer_kind import RawColumn
 from fitsheet.tables.columns.numerals import Numerals
+from fitsheet.tables.columns.raw_column import RawColumn
 from fitsheet.tables.options import Options, Value, for_column
 from fitsheet.tables.table import DateOrder, DecimalMark
 from fitsheet.words import named, quoted

@@ -12,8 +12,9 @@ from fitsheet.tables.cells import Cells, Mask, each_column
 from fitsheet.tables.columns import cell_notes
 from fitsheet.tables.columns.blank_codes import blank_codes
 from fitsheet.tables.columns.conventions import date_orders, decimal_marks
-from fitsheet.tables.columns.infer_kind import RawColumn, with_kind
+from fitsheet.tables.columns.infer_kind import with_kind
 from fitsheet.tables.columns.numerals import without_codes
+from fitsheet.tables.columns.raw_column import RawColumn
 from fitsheet.tables.columns.scales import places_on
 from fitsheet.tables.columns.surveys import find_ticks
 from fitsheet.tables.columns.ticks import ticked

@@ -1,111 +1,28 @@
 """Deciding whether one column holds numbers, dates, labels, ordered answers or ticks."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
 from fitsheet.errors import UserError
-from fitsheet.notes import Answer, Note
-from fitsheet.tables.cells import DIGITS_TO_NINES, FULL_WIDTH, Cells, Floats, Mask
-from fitsheet.tables.columns.dates import (
-    Dates,
-    Moments,
-    date_spelling,
-    first_year,
-    from_digits,
-    from_numbers,
-)
-from fitsheet.tables.columns.labels import LabelTexts
-from fitsheet.tables.columns.numerals import Numerals, accepts, plain_numbers
+from fitsheet.notes import Note
+from fitsheet.tables.cells import Cells, Mask
+from fitsheet.tables.columns.dates import Dates, first_year
+from fitsheet.tables.columns.not_amounts import kind_of_numbers
+from fitsheet.tables.columns.numerals import Numerals, accepts
+from fitsheet.tables.columns.raw_column import RawColumn, role_of
 from fitsheet.tables.columns.scales import MOST_POINTS, chosen_scale, find_scale
 from fitsheet.tables.columns.spellings import BLANK_LABELS, spelling
 from fitsheet.tables.columns.ticks import BETWEEN_TICKS, listed_options
 from fitsheet.tables.columns.units import UNITS
-from fitsheet.tables.table import Column, DateOrder, DecimalMark, ReadAs
+from fitsheet.tables.table import Column, ReadAs
 from fitsheet.words import count, named, quoted
 
-DATE_NAME = re.compile(r"\b(date|datum|fecha|dob|day|datetime|timestamp|yyyymmdd)\b")
-# Names that are about a moment only when nothing else is in them: not "start salary".
-EVENT_NAME = re.compile(
-    r"(last |first )?(joined|hired|born|created|updated|modified|opened|closed|started|ended|"
-    r"registered|enrolled|signed( up)?|signup|shipped|delivered|due|expires|expiry|start|end|since|"
-    r"until|when|month|period|week|time|hour|yyyymm(ddhh)?)( on| at)?|\w+ed (on|at)|\w+ since"
-)
-CODE_NAME = re.compile(r"\b(code|zip|zipcode|postcode|postal|plz|fips)\b")
-KIND_WORDS = {"number": "Numbers", "category": "Labels", "date": "Dates", "ticks": "Ticked options"}
 MOST_STRAYS = 0.2  # the share of unreadable cells that a column of values may have
 MOST_ORDERED = 100
 FEW_VALUES = 12  # no more distinct numbers than this may be the points of a scale
-
-
-@dataclass(eq=False)
-class RawColumn:
-    """A column and the views of it, each worked out only if it is needed."""
-
-    name: str
-    cells: Cells
-    kind: ReadAs = "category"
-    scale: Column | None = None  # of ordered answers
-    options: list[str] = field(default_factory=list)  # of ticks; none if the column is one option
-    spans_years: bool = False
-    notes: list[Note] = field(default_factory=list)
-
-    @cached_property
-    def plain(self) -> tuple[Floats, DecimalMark | None] | None:
-        return plain_numbers(self.cells)
-
-    @cached_property
-    def numerals(self) -> Numerals:
-        return Numerals(self.cells)
-
-    @cached_property
-    def dates(self) -> Dates:
-        return Dates(self.cells)
-
-    @cached_property
-    def labels(self) -> LabelTexts:
-        return LabelTexts(self.cells)
-
-    @cached_property
-    def sample(self) -> list[str]:
-        return list(self.cells.sample().written().to_pylist())
-
-    def text_counts(self) -> dict[str, int]:
-        """How many cells hold each text, blanks apart."""
-        texts, cells = self.labels.texts.to_pylist(), self.labels.cells.tolist()
-        pairs = zip(texts, cells, strict=True)
-        return {text: n for text, n in pairs if text and text.strip() not in BLANK_LABELS}
-
-    def settled_decimal(self) -> DecimalMark | None:
-        if self.kind != "number":
-            return None
-        return self.plain[1] if self.plain else self.numerals.settled_decimal()
-
-    def settled_order(self) -> DateOrder | None:
-        return self.dates.settled_order() if self.kind == "date" else None
-
-    def examples(self) -> str:
-        texts = self.cells.texts(np.flatnonzero(self.cells.filled())[:30])
-        return named(list(dict.fromkeys(texts))[:3])
-
-    def ask(self, doubt: str, taken: ReadAs, other: ReadAs) -> ReadAs:
-        answers = [Answer(KIND_WORDS[kind], "kinds", kind, self.name) for kind in (taken, other)]
-        text = f"{quoted(self.name)} {doubt}. It was read as {answers[0].label.lower()}."
-        self.notes.append(Note(f"{text} Is that right?", "question", tuple(answers)))
-        return taken
-
-
-def role_of(text: str) -> str:
-    """One cell on its own: "date", "number", "text", "empty", "mark" or "dash"."""
-    text = text if text.isascii() else text.translate(str.maketrans(FULL_WIDTH))
-    if date_spelling(text.encode().translate(DIGITS_TO_NINES).decode()):
-        return "date"
-    spelled = spelling(text)
-    return "text" if spelled.form in ("range", "ratio") else spelled.role  # 18-24 may be a name
 
 
 def with_kind(
@@ -136,7 +53,7 @@ def _asked_scale(raw: RawColumn) -> Column:
 
 def _kind(raw: RawColumn) -> ReadAs:
     if raw.plain:
-        return _kind_of_numbers(raw, raw.plain[0])
+        return kind_of_numbers(raw, raw.plain[0])
     if _spans_years(raw.sample):
         return "date"
     shapes, codes = raw.cells.sample().shapes()
@@ -204,10 +121,11 @@ def _kind_of_numerals(raw: RawColumn) -> ReadAs:
         return "category"
     values, unreadable = numerals.values(like)
     variety = len(np.unique(values[~np.isnan(values)][:10_000]))
-    if _has_odd_pairs(numerals, unreadable):
+    is_two_bands = len(set(raw.sample)) == 2 and all(spelling(text).bound for text in raw.sample)
+    if is_two_bands or _has_odd_pairs(numerals, unreadable):
         return "category"
     if not strays:
-        return _kind_of_numbers(raw, values)
+        return kind_of_numbers(raw, values)
     # Both marks in one column are a slip of the hand, and do not make it labels.
     slips = numerals.count(lambda s: len(s.decimals) == 1 and like.decimal not in s.decimals)
     on_a_scale = variety <= FEW_VALUES and strays - slips > max(2, 0.05 * read)
@@ -248,37 +166,3 @@ def _has_levels(raw: RawColumn) -> bool:
     """Whether words that would be blanks among numbers, such as "None", are labels here."""
     like = Column("category", na_is_label=raw.labels.na_is_label())
     return len(raw.labels.values(like).values.categories) > 0
-
-
-def _kind_of_numbers(raw: RawColumn, values: Floats) -> ReadAs:
-    """Numbers stay numbers unless the column's name or its values suggest otherwise."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", raw.name).lower().strip()
-    is_dated = DATE_NAME.search(words) and ("day" not in words.split() or words == "day")
-    is_event, is_code = EVENT_NAME.fullmatch(words), CODE_NAME.search(words)
-    if not (
-        is_dated or is_event or is_code or np.fmin.reduce(values[:50], initial=np.inf) > 30_000
-    ):
-        return "number"
-    known = values[~np.isnan(values)]
-    if not len(known):
-        return "number"
-    if is_code and " of code" not in words and not is_dated and (known == np.floor(known)).all():
-        doubt = f"has numbers such as {raw.examples()}, which look like codes and not amounts"
-        return raw.ask(doubt, "category", "number")
-    if known.min() < 10_000:
-        return "number"
-    moments = from_numbers(known[:: len(known) // 5_000 + 1])
-    # Amounts seldom all fall among the day numbers of 2000 to 2035, or all spell a date.
-    is_recent = (moments > np.datetime64("2000")) & (moments < np.datetime64("2035"))
-    is_plausible = (moments > np.datetime64("1927")) & (moments < np.datetime64("2070"))
-    is_spelled = known[0] > 1e7 and len(set(raw.sample)) > 4 and from_digits(known) is not None
-    doubt = f"has numbers such as {raw.examples()}; as a date, the first is {_moment(moments)}"
-    if is_plausible.all() and (is_dated or is_event or is_spelled):
-        return raw.ask(doubt, "date", "number")
-    if is_recent.all() and known.max() < 1e5 and len(set(raw.sample)) > 4 and not (known % 1).any():
-        return raw.ask(doubt, "number", "date") if re.search(r"ed\b", words) else "number"
-    return "number"
-
-
-def _moment(moments: Moments) -> str:
-    return str(moments[0].astype("M8[m]")).replace("T", " ").removesuffix(" 00:00")

@@ -1,5 +1,6 @@
 """A whole column seen as numbers: how its cells are spelled, and their values."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
@@ -66,7 +67,7 @@ class Numerals:
             return replace(like, minutes_first=bool(has_seconds) and self._minutes_first(like))
         if self.count(lambda s: s.form == "ratio") > self.numbers / 2:
             texts = self.cells.texts(np.flatnonzero(self.where(lambda s: s.form == "ratio"))[:200])
-            ends = Counter(text.replace("/", " ").split()[-1] for text in texts)
+            ends = Counter(re.findall(r"\d+", text)[-1] for text in texts)
             return replace(like, unit=OUT_OF + ends.most_common(1)[0][0])
         suffixes = self.commonest(lambda s: s.suffix)
         if _are_magnitudes([suffix for suffix, _ in suffixes], currency):
@@ -164,7 +165,9 @@ def _are_magnitudes(suffixes: list[str], currency: str) -> bool:
 
 
 def _hours(numbers: list[Floats], spelled: Spelling, like: Column) -> Floats:
-    if spelled.half:
+    if len(numbers) == 4:  # 1 day, 2:03:00
+        numbers[:2] = [24 * numbers[0] + numbers[1]]
+    elif spelled.half:
         numbers[0] = np.where(numbers[0] > 12, np.inf, numbers[0] % 12 + 12 * (spelled.half == "p"))
     elif len(numbers) == 2 and (like.minutes_first or spelled.suffix == "h:mm:ss"):
         numbers.insert(0, np.zeros(len(numbers[0])))

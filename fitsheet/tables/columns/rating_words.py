@@ -48,11 +48,12 @@ NEUTRAL = re.compile(
     r"about right|ok|okay|average|medium|moderate"
 )
 OPPOSITES = {
-    *(("bad", "good"), ("poor", "good"), ("poorly", "well"), ("difficult", "easy")),
-    *(("hard", "easy"), ("worse", "better"), ("low", "high"), ("negative", "positive")),
+    *(("poor", "good"), ("poorly", "well"), ("difficult", "easy")),
+    *(("worse", "better"), ("low", "high"), ("negative", "positive")),
     *(("oppose", "support"), ("oppose", "favor"), ("oppose", "favour"), ("false", "true")),
     *(("less", "more"), ("lower", "higher"), ("slow", "fast"), ("weak", "strong")),
 }
+SAME_STEMS = {"unsatisfied": "dissatisfied", "bad": "poor", "hard": "difficult"}
 LADDERS = (
     "never|almost never,hardly ever|very rarely|rarely,seldom|not often|once in a while|"
     "occasionally|sometimes,some of the time|about half the time|fairly often|often|frequently,"
@@ -81,7 +82,7 @@ TIMES = {"once": 1, "once or twice": 1.5, "twice": 2, "a few times": 3, "several
 RATE = re.compile(
     r"(?P<side>less than |more than |almost |nearly )?(?:about |at least )?"
     rf"(?:(?P<times>{'|'.join(TIMES)})|(?P<count>\d+)(?: ?(?:-|to) ?\d+|\+| or more)? (?:times?|days?))?"
-    rf" ?(?:a|per|every|each) (?P<period>{'|'.join(PER_YEAR)})"
+    rf" ?(?:a|per|every|each) (?P<period>{'|'.join(PER_YEAR)})(?: or less| or more)?"
 )
 
 
@@ -121,11 +122,16 @@ def _by_strength(phrases: dict[str, str]) -> Ranks | None:
     for label, words in phrases.items():
         if not NEUTRAL.fullmatch(words) and (parts := GRADED.fullmatch(words)):
             graded[label] = (STRENGTHS[parts[1] or parts[3] or ""], parts[2])
+    graded = {
+        label: (strength, SAME_STEMS.get(stem, stem)) for label, (strength, stem) in graded.items()
+    }
     stems = sorted({stem for _, stem in graded.values()} - {""}, key=len)
     negative = _negative(stems)
     has_strengths = any(strength != STRENGTHS[""] for strength, _ in graded.values())
     if len(stems) > 2 or (len(stems) == 2 and negative is None):
         return None
+    if len(stems) == 1 and all(s == STRENGTHS[""] for s, stem in graded.values() if stem):
+        return None  # any word at all, beside "somewhat" and "very"
     if not has_strengths and not (len(stems) == 2 and stems[1].endswith(stems[0])):
         return None
     found: Ranks = dict.fromkeys(phrases, 0)
@@ -135,7 +141,9 @@ def _by_strength(phrases: dict[str, str]) -> Ranks | None:
         label = max(graded, key=lambda name: abs(found[name]))
         if -found[label] not in found.values() and graded[label][0] > STRENGTHS[""]:
             stem = graded[label][1]
-            mirrored = phrases[label].replace(stem, stems[stem == stems[0]])
+            mirrored = GRADED.sub(
+                lambda p: p[0].replace(p[2], stems[stem == stems[0]]), phrases[label], 1
+            )
             found[mirrored.title() if label.istitle() else mirrored.capitalize()] = -found[label]
     return found
 

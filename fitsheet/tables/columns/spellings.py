@@ -33,19 +33,20 @@ CURRENCY = re.compile(
 )
 # What surrounds the digits, which "#" stands for, once currency and spaces are gone.
 SURROUND = re.compile(
-    r"""(?:'|="|")?(?P<bound>[<>≤≥~]=?)?(?P<sign>[-+]?)(?P<open>\()?(?P<lead>%)?#(?:[.,]-|\.)?"""
-    r"""(?P<inner>%)?(?(open)\))(?P<outer>%)?(?P<minus>-)?(?P<plus>\+)?['"]?"""
+    r"""(?:'|="|"|\*\*)?(?P<bound>[<>≤≥~]=?)?(?P<sign>[-+]?)(?P<open>\()?(?P<lead>%)?#(?:[.,]-|\.)?"""
+    r"""(?P<inner>%)?(?(open)\))(?P<outer>%)?(?P<minus>-)?(?P<plus>\+)?(?:['"]|\*\*)?"""
 )
 FLAG = re.compile(r"\s[a-z]{1,2}|\s?(?:\*{1,3}|[†‡#]|\([a-zA-Z]\)|\[\w{1,2}\])")
-UNIT = re.compile(r"\s?(?:[^\W\d_]|°)(?:[^\W\d]|[/°. ()]|(?<=[a-z])[23](?!\d)){0,15}")
+UNIT = re.compile(r"\s?(?:[^\W\d_]|°|/(?=[a-z]))(?:[^\W\d]|[/°. ()]|(?<=[a-z])[23](?!\d)){0,15}")
 QUOTE_UNITS = {"'": "ft", "′": "ft", "’": "ft", '"': "in", "″": "in", "”": "in", "''": "in"}
 CLOCK = re.compile(
-    r"\s*(?P<minus>-)?(\d{1,5})(?::(\d\d(?:[.,]\d+)?))?(?::(\d\d(?:[.,]\d+)?))?"
+    r"\s*(?P<minus>-)?(?:(?P<days>\d{1,4}) days?,? )?"
+    r"(\d{1,5})(?::(\d\d(?:[.,]\d+)?))?(?::(\d\d(?:[.,]\d+)?))?"
     r"[ \u202f]?(?:(?P<half>[ap])\.?m\.?)?\s*",
     re.I | re.A,
 )
 RANGE = re.compile(r"(.*\d[^\d-]{0,12}?)(?:\s*[-–—]\s*|\s+to\s+)(\D{0,4}\d.*)")
-RATIO = re.compile(r"(.*\d)(?:\s*/\s*|\s+(?:out\s+)?of\s+)(\d+\s*)")
+RATIO = re.compile(r"(.*\d)(?:\s*/\s*|\s+(?:out\s+)?of\s+)(\d+)(?: stars| points)?\s*")
 AMOUNT = re.compile(r"""\s*(\d+(?:[.,]\d+)?)\s*([^\W\d_]+\.?|''|['′’"″”])?(?:,|\s+and)?\s*""")
 NEXT_UNITS = {"ft": "in", "h": "min"}  # 5'4 and 2h30 leave the second one out
 MINUS_SIGNS = str.maketrans("−–—‐‑", "-----")
@@ -134,10 +135,12 @@ def _joined(parts: list[Spelling], whole: Spelling) -> Spelling | None:
 
 def _clock(shape: str) -> Spelling | None:
     found = CLOCK.fullmatch(shape)
-    if not found or not (found[3] or found["half"]):
+    if not found or not (found[4] or found["half"]):
         return None
-    parts = [_part(shape, found.span(group)) for group in (2, 3, 4) if found[group]]
-    has_seconds = found[4] or not parts[-1].body.isdigit()
+    parts = [_part(shape, found.span(group)) for group in (2, 3, 4, 5) if found[group]]
+    if found["days"] and not found[5]:
+        return None
+    has_seconds = found[5] or not parts[-1].body.isdigit()
     unit, half = "h:mm:ss" if has_seconds else "h:mm", (found["half"] or "").lower()
     whole = Spelling("number", negative=bool(found["minus"]), suffix=unit, form="clock", half=half)
     # The seconds of 0:58.210 are no thousands, so either mark is a decimal one here.
@@ -180,10 +183,9 @@ def _number(before: str, body: str, after: str) -> Spelling:
         tail = f" {QUOTE_UNITS[tail]}"
     if is_open_ended := tail.startswith("+ "):  # 10+ years
         tail = tail[1:]
-    could_be_flag = bool(FLAG.fullmatch(tail)) and tail.strip() not in UNITS
-    is_unit = UNIT.fullmatch(tail) and (
-        tail[0].isspace() or tail.lower() in UNITS or tail.lower() in MAGNITUDES or tail == "s"
-    )
+    could_be_flag = bool(FLAG.fullmatch(tail)) and "*" not in before and tail.strip() not in UNITS
+    is_attached_unit = tail.lower() in UNITS or tail.lower() in MAGNITUDES or tail in ("s", "d")
+    is_unit = UNIT.fullmatch(tail) and (tail[0].isspace() or tail[0] == "/" or is_attached_unit)
     suffix = tail.strip() if could_be_flag or is_unit else ""
     around = f"{CURRENCY.sub('', before)}#{'' if suffix else tail}"
     found = SURROUND.fullmatch("".join(around.translate(MINUS_SIGNS).split()))

@@ -9,9 +9,9 @@ from itertools import takewhile
 import numpy as np
 
 from fitsheet.notes import Note
-from fitsheet.tables.columns.infer_kind import RawColumn
 from fitsheet.tables.columns.labels import label_key
-from fitsheet.tables.columns.ticks import TICK_MARKS, are_listed_codes, listed_options
+from fitsheet.tables.columns.raw_column import RawColumn
+from fitsheet.tables.columns.ticks import TICK_MARKS, are_listed_codes
 from fitsheet.tables.table import Column, Table
 from fitsheet.words import named
 
@@ -66,7 +66,9 @@ def find_ticks(raws: Sequence[RawColumn], decided: Mapping[str, object], is_csv:
             if key in TICK_MARKS or (is_word and (is_named or is_beside_another)):
                 raw.kind, raw.options = "ticks", []
         elif _lists_codes(raw, has_points, is_csv):
-            raw.options = sorted(listed_options(raw.text_counts(), True), key=int)
+            raw.options = sorted(
+                {c for text in raw.text_counts() for c in text.split(",")}, key=int
+            )
             doubt = f"has cells such as {named([next(t for t in raw.text_counts() if ',' in t)])}"
             raw.kind = raw.ask(doubt, "ticks", "number")
 

@@ -1,5 +1,7 @@
 """Words written after numbers: which are one unit, and how one converts to another."""
 
+import re
+
 UNITS = {
     *("mm", "cm", "m", "km", "in", "ft", "mi", "m2", "m²", "m³", "sqft", "ha", "mg", "g", "kg"),
     *("lb", "lbs", "oz", "ml", "l", "cc", "ms", "sec", "min", "h", "hr", "hrs", "yr", "yrs", "°"),
@@ -46,7 +48,7 @@ IRREGULAR_PLURALS = {"people": "person", "children": "child", "men": "man", "wom
 
 
 def singular(unit: str) -> str:
-    word = unit.lower().removesuffix(".").replace("(s)", "")
+    word = re.sub(r"[. ]|\(s\)", "", unit.lower())
     if word in IRREGULAR_PLURALS:
         return IRREGULAR_PLURALS[word]
     return word.removesuffix("s") if len(word) > 2 else word

@@ -12,7 +12,7 @@ from fitsheet.notes import Note
 from fitsheet.tables.cells import Cells, Positions
 from fitsheet.tables.columns.convert import typed_table
 from fitsheet.tables.columns.dates import first_year
-from fitsheet.tables.columns.infer_kind import role_of
+from fitsheet.tables.columns.raw_column import role_of
 from fitsheet.tables.columns.surveys import as_survey
 from fitsheet.tables.grid import Grid, check_columns, column_letters, rows_named
 from fitsheet.tables.layout.header import Header, find_header

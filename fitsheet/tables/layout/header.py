@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitsheet.notes import Answer, Note
-from fitsheet.tables.columns.infer_kind import role_of
+from fitsheet.tables.columns.raw_column import role_of
 from fitsheet.tables.columns.spellings import spelling
 from fitsheet.tables.columns.units import UNITS
 from fitsheet.tables.grid import rows_named

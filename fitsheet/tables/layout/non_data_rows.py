@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from fitsheet.notes import Answer, Level, Note
 from fitsheet.tables.cells import Positions, is_run
-from fitsheet.tables.columns.infer_kind import role_of
+from fitsheet.tables.columns.raw_column import role_of
 from fitsheet.tables.grid import rows_named
 from fitsheet.tables.layout.row_profile import RowProfile
 from fitsheet.words import named

@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from fitsheet.errors import UserError
 from fitsheet.notes import Answer, Note
 from fitsheet.tables.cells import Cells, Positions
-from fitsheet.tables.columns.dates import MONTH_NUMBERS, date_spelling, first_year
-from fitsheet.tables.columns.infer_kind import role_of
+from fitsheet.tables.columns.date_spellings import MONTH_NUMBERS, date_spelling
+from fitsheet.tables.columns.dates import first_year
+from fitsheet.tables.columns.raw_column import role_of
 from fitsheet.tables.grid import Grid
 from fitsheet.tables.layout.names import header_names
 from fitsheet.tables.layout.row_profile import RowProfile
@@ -58,6 +60,8 @@ def turned(profile: RowProfile, header: range, body: Positions, periods: dict[in
     across = periods or dict(list(names.items())[1:])
     moved = [grid.columns[at].take(body) for at in across]
     has_values = np.any([cells.filled() for cells in moved], axis=0)  # not a section's title
+    if not has_values.any():
+        raise UserError("There is nothing under the headings to turn into rows.")
     left = [cells.texts(body[has_values]) for at, cells in grid.columns.items() if at < min(across)]
     titles = _titles(left) if left else [""] * int(has_values.sum())
     years = [YEAR.fullmatch(name) for name in across.values()]

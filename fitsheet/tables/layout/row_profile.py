@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fitsheet.tables.cells import Positions
-from fitsheet.tables.columns.infer_kind import role_of
+from fitsheet.tables.columns.raw_column import role_of
 from fitsheet.tables.grid import Grid
 
 SEARCHED_ROWS = 400

@@ -21,7 +21,7 @@ OTHER_WORDS = "all|overall|average|avg|mean|mittelwert|durchschnitt|moyenne|prom
 MORE_WORDS = "minimum|maximum|count|stdev|std dev|sd"
 SUMMARY = (
     rf"(?i)^[ *]*({SUM_WORDS}|{OTHER_WORDS}|{MORE_WORDS})[ *:.]*$"
-    rf"|^[ *]*({SUM_WORDS})[ :(]| ({SUM_WORDS})[ *:.]*$"
+    rf"|^[ *]*({SUM_WORDS})[ :(]| ({SUM_WORDS})[ *:.]*$|^(average|avg|mean|median) "
 )
 IS_SUM = re.compile(SUM_WORDS, re.I)
 MOST_SUSPECTS = 5_000
@@ -63,8 +63,12 @@ def find_totals(table: Table) -> Totals:
     data = np.column_stack(columns)
     with np.errstate(all="ignore"):
         sure = _confirmed(data, labels) if labels else []
-        others = np.delete(np.arange(rows), sure)
+        others, labelled = np.delete(np.arange(rows), sure), len(sure)
         sure += others[list(_unlabelled(data[others], _is_bare(table)[others], is_long))].tolist()
+        if labels.keys() - sure and len(sure) > labelled:  # an average may follow such a total
+            others = np.delete(np.arange(rows), sure)
+            left = {int(others.searchsorted(at)): labels[at] for at in labels if at not in sure}
+            sure += others[_confirmed(data[others], left)].tolist()
         kept = {at: text for at, text in labels.items() if at not in sure and IS_SUM.search(text)}
         rest = np.delete(data, [*sure, *kept], axis=0) if kept else data
         likely = [at for at in kept if at >= len(rest) and _towers_over(data[at], rest)]

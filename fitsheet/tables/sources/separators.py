@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from fitsheet.notes import Answer, Note
-from fitsheet.tables.columns.infer_kind import role_of
+from fitsheet.tables.columns.raw_column import role_of
 from fitsheet.tables.columns.spellings import spelling
 from fitsheet.tables.grid import rows_named
 from fitsheet.tables.sources.spaced import is_spaced

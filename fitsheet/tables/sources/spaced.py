@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from fitsheet.tables.columns.infer_kind import role_of
+from fitsheet.tables.columns.raw_column import role_of
 
 WORD = re.compile(r'"[^"]*"|\S+')
 PHRASE = re.compile(r"\S+(?: \S+)*")

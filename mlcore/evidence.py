@@ -19,6 +19,7 @@ from mlcore.types import Floats, Ints, Targets
 ROUNDS_PER_STEP = 2
 CLASS_CORRECTIONS = 3
 SETTLED = 0.02  # a step that gains less than this much log-likelihood for each weight is the last
+FARTHEST_SHIFT = 5
 VARIANCES = (1e-12, 1e3)
 
 
@@ -51,7 +52,10 @@ class Posterior:
     @cached_property
     def unseen_scores(self) -> Floats:
         """Each row's scores from a fit without it, or without its cluster, at these penalties."""
-        return self.scores - self.parabola.leaving_out(self.objective.X, self.roots)
+        shifts = self.parabola.leaving_out(self.objective.X, self.roots)
+        if not self.objective.family.noisy:  # the parabola is a poor guide to log-odds far away
+            shifts = shifts.clip(-FARTHEST_SHIFT, FARTHEST_SHIFT)
+        return self.scores - shifts
 
 
 def settle(

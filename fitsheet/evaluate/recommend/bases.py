@@ -15,7 +15,7 @@ MOST_WAVES = 16
 TAIL_PULL = 0.6  # moves knots towards the ends, where a skewed input spreads furthest
 BEND_FADING, PAIR_FADING = 1.3, 1.0  # the j-th wave is scaled by j^−fading, so smooth is cheapest
 REACH = 0.25  # a line runs on for this share of the input's range beyond the rows, and is then flat
-WINS = 0
+TAIL_REACH = 1.5  # ...or, if that is less, this many times the spread of the middle 80% beyond it
 LOGARITHM_FROM_SKEW = 1
 MOST_LEVEL_CONDITIONS = 12
 
@@ -74,12 +74,10 @@ class Basis:
 
     @cached_property
     def line(self) -> Lookup:
-        if WINS:
-            q = np.interp([0.1, 0.9], np.cumsum(self.shares), self.knots)
-            w = (q[1] - q[0]) * WINS
-            if w > 0 and len(self.knots) > 5:
-                return self.standard(self.knots.clip(q[0] - w, q[1] + w)[:, None])
-        return self.standard(self.knots[:, None])
+        """It levels off in a long tail, so that a few far rows do not set the slope for all."""
+        low, high = np.interp([0.1, 0.9], np.cumsum(self.shares), self.knots)
+        reach = TAIL_REACH * (high - low) if len(self.knots) > 5 and low < high else np.inf
+        return self.standard(self.knots.clip(low - reach, high + reach)[:, None])
 
     @property
     def logarithm(self) -> Lookup | None:
@@ -111,13 +109,9 @@ class Basis:
         """A few columns, to multiply with another input's."""
         if isinstance(self.known, Span):
             table = self._waves(count, PAIR_FADING)
-            if not self.skewed and table.shape[1] > 1 and LINE_IN_PAIR:
+            if not self.skewed and table.shape[1] > 1:  # so that a plain product is met exactly
                 table = np.hstack(
-                    [
-                        self.line.table * 0.7,
-                        table[:, : count - 1]
-                        * np.r_[0.5, np.ones(count)][: min(count - 1, table.shape[1])],
-                    ]
+                    [0.7 * self.line.table, table[:, :1] / 2, table[:, 1 : count - 1]]
                 )
             return self.standard(table)
         table = self._commonest(1 if len(self.shares) == 3 else 2 * count)
@@ -133,9 +127,6 @@ class Basis:
         table = self._commonest(1 if len(self.shares) == 3 else MOST_LEVEL_CONDITIONS)
         table[-1] = self.shares @ table
         return self.lookup(table)
-
-
-LINE_IN_PAIR = 1
 
 
 def _knots(x: Floats) -> Floats:

@@ -30,7 +30,7 @@ PULLS: dict[Kind, float] = {
 }
 NO_PENALTY = 1e12  # as a variance
 FIRST_STEPS, LATER_STEPS = 6, 3
-USELESS = 0.3  # a block that moves the fit by less than this χ² is dropped
+USELESS = 0.1  # a block that moves the fit by less than this χ² is dropped
 ROWS_TO_WIN = 4  # more terms must save as much loss as this many average rows have
 
 

@@ -16,7 +16,7 @@ from mlcore.types import Floats
 LEADING, MULTIPLIED = 12, 8  # inputs that are searched in depth, and whose curves are multiplied
 ROUNDS = 2
 PAIRS, CORNERS = 8, 10  # at most, in a round
-PAIR_BAR = 4.0  # in standard deviations
+PAIR_BAR = 2.5  # in standard deviations
 PAIR_COLUMNS, FINER_PAIR_COLUMNS, FINER_FROM_ROWS = 4, 6, 700
 SURFACE_COLUMNS, SURFACE_FROM_ROWS = 15, 2_000
 FULL = 0.7  # a pair that uses this share of its columns could use more

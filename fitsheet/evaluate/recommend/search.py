@@ -15,7 +15,7 @@ from fitsheet.model.terms.polynomial import Polynomial
 from fitsheet.progress import Progress
 from mlcore.screening import block_strength
 
-BEND_COLUMNS = 200  # with more, only the bends that the errors call for most are tried
+BEND_COLUMNS = 260  # with more, only the bends that the errors call for most are tried
 ADDITIVE_SHARE = 0.7  # of the columns; the rest are left for interactions
 PLAIN_FAVOUR = 0.005  # inputs add up, unless another scale misses by this much less
 CURVES_MUST_SAVE = 4  # rows' worth of loss, for a model with no equation to read

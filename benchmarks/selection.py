@@ -1,143 +1,116 @@
-"""How good is the recommended model? Made-up curves, where the true error can be known.
+"""Is the best fit ever absurd? Made-up tables, where the error on fresh rows can be known.
 
-Run with `python -m benchmarks.selection`. A choice's regret is its true error over that of the
-best unpenalised degree on the same rows.
+Run with `python -m benchmarks.selection`. Each model is set against a straight line that was fitted
+to the same rows.
 """
 
 import argparse
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
 from threadpoolctl import threadpool_limits
 
-from benchmarks.peers import polynomial
-from fitsheet import Spec, Study, compare
-from fitsheet.data.values import Numbers
-from fitsheet.model.fit import fit_exact
+from benchmarks.timing import print_table
+from fitsheet import best_fit
 from mlcore.types import Floats
 
-CURVES: dict[str, Callable[[Floats], Floats]] = {
-    "flat": lambda x: 0 * x,
-    "straight": lambda x: 1.5 * x,
-    "curved": lambda x: 2.5 * x**2 + 0.5 * x - 0.8,
-    "wavy": lambda x: 1.2 * np.sin(5 * x),
-    "kinked": lambda x: 3 * np.abs(x - 0.2) - 1.5,
+FRESH_ROWS = 2_000
+ROWS = (15, 30, 60, 150, 500)
+NOISES = (0.05, 0.3, 1.0)  # beside a signal with a standard deviation of 1
+SPREADS: dict[str, Callable[[np.random.Generator, tuple[int, int]], Floats]] = {
+    "even": lambda rng, shape: rng.uniform(0.2, 4, shape),
+    "bell": lambda rng, shape: rng.normal(2, 1, shape),
+    "skewed": lambda rng, shape: rng.lognormal(0.3, 0.9, shape),
+    "doses": lambda rng, shape: rng.choice([0.01, 0.03, 0.1, 0.3, 1, 3, 10], shape),
 }
-ROWS = (30, 60, 120, 400)
-NOISES = (0.25, 0.5, 1.0)  # the curves themselves have a standard deviation near 0.85
-NEW_X = np.linspace(-1, 1, 801)[
-    1::2
-]  # new rows fall anywhere in the range, beyond the seen ones too
-SPEC = Spec("y", ("x",))
-RULES = ("Fitsheet", "GridSearchCV", "Training fit")
+Truth = Callable[[Floats], Floats]
+ONE_INPUT: dict[str, Truth] = {
+    "straight": lambda x: x[:, 0],
+    "levelling": lambda x: np.log1p(np.abs(x[:, 0])),
+    "s-curve": lambda x: np.tanh(2 * (x[:, 0] - 1.5)),
+    "wavy": lambda x: np.sin(2 * x[:, 0]),
+    "kinked": lambda x: np.abs(x[:, 0] - 2),
+    "step": lambda x: (x[:, 0] > 2) * 1.0,
+}
+MANY_INPUTS: dict[str, Truth] = {
+    "straight": lambda x: x[:, :4] @ np.array([1, -0.7, 0.5, 0.3]),
+    "one bend": lambda x: x[:, 0] + np.sin(2 * x[:, 1]),
+    "product": lambda x: x[:, 0] * x[:, 1] + x[:, 2],
+    "corner": lambda x: 2.0 * (x[:, 0] > 1.5) * (x[:, 1] > 1.5) + 0.3 * x[:, 2],
+}
+INPUTS = 8
 
 
 @dataclass(frozen=True)
 class Trial:
-    curve: str
+    truth: Truth
+    inputs: int
+    spread: str
     rows: int
     noise: float
-    classes: bool
     seed: int
 
-    def signal(self, x: Floats) -> Floats:
-        """The mean of y, or the log-odds of a yes."""
-        return CURVES[self.curve](x) / (self.noise if self.classes else 1)
-
-    def study(self) -> Study:
-        rng = np.random.default_rng(self.seed)
-        x = rng.uniform(-1, 1, self.rows)
-        if self.classes:
-            y = (self.signal(x) > rng.logistic(size=self.rows)).astype(float)
-        else:
-            y = self.signal(x) + rng.normal(0, self.noise, self.rows)
-        return compare(pd.DataFrame({"x": x, "y": y}), SPEC, holdout=0, seed=self.seed)
-
-    def true_error(self, study: Study, degree: int, lam: float) -> float:
-        """The RMSE or log loss to be expected on new rows."""
-        spec = replace(SPEC, degree=degree, lam=lam)
-        fit = fit_exact(study.dataset, spec, study.dataset.train)
-        X = fit.design.apply({"x": Numbers(NEW_X)}, np.arange(len(NEW_X)))
-        scores, signal = (X @ fit.solution.theta)[:, 0], self.signal(NEW_X)
-        if self.classes:
-            return float(np.mean(np.logaddexp(0, scores) - expit(signal) * scores))
-        return float(np.sqrt(np.mean((scores - signal) ** 2) + self.noise**2))
+    def ratio(self) -> float:
+        """The best fit's error on fresh rows, over the straight line's."""
+        rng, rows = np.random.default_rng(self.seed), self.rows
+        x = SPREADS[self.spread](rng, (rows + FRESH_ROWS, self.inputs))
+        signal = self.truth(x)
+        # Every other table is all above zero, so that it may be taken for an amount.
+        y = signal / signal.std() + rng.normal(0, self.noise, len(x))
+        y -= (y.min() - 0.5) * (self.seed % 2)
+        frame = pd.DataFrame(x).add_prefix("x")
+        model = best_fit(frame[:rows].assign(y=y[:rows]), "y", list(frame)).model
+        X = np.column_stack([np.ones(len(x)), x])
+        line = X[rows:] @ np.linalg.lstsq(X[:rows], y[:rows])[0]
+        ours = model.predict(frame[rows:])["prediction"].to_numpy()
+        return float(np.linalg.norm(ours - y[rows:]) / np.linalg.norm(line - y[rows:]))
 
 
-def trials(count: int, classes: bool, seed: int) -> Iterator[Trial]:
-    """Every curve, size and noise level in turn."""
-    cases = [(curve, rows, noise) for noise in NOISES for rows in ROWS for curve in CURVES]
+def trials(truth: Truth, inputs: int, rounds: int, seed: int) -> Iterator[Trial]:
+    cases = product(range(rounds), SPREADS, ROWS, NOISES)
+    for number, (_, spread, rows, noise) in enumerate(cases):
+        yield Trial(truth, inputs, spread, rows, noise, seed * 100_000 + number)
+
+
+def called_useful(inputs: int, classes: bool, count: int, seed: int) -> float:
+    """The share of tables of pure noise that are said to beat guessing."""
+    rng, claims = np.random.default_rng(seed), 0
     for number in range(count):
-        yield Trial(*cases[number % len(cases)], classes, seed * 100_000 + number)
-
-
-def grid_search(study: Study) -> tuple[int, float]:
-    """The lowest five-fold error over the same degrees, and three of the penalties."""
-    frame, classes = study.dataset.table.frame, bool(study.dataset.target.classes)
-    lambdas = np.array([1e-3, 0.1, 10])
-    model = LogisticRegression(solver="newton-cholesky") if classes else Ridge()
-    name, values = ("logisticregression__C", 1 / lambdas) if classes else ("ridge__alpha", lambdas)
-    best = GridSearchCV(
-        polynomial(1, model),
-        {"polynomialfeatures__degree": study.degrees, name: values},
-        scoring="neg_log_loss" if classes else "neg_mean_squared_error",
-        cv=(StratifiedKFold if classes else KFold)(5, shuffle=True, random_state=0),
-        refit=False,
-    ).fit(frame[["x"]].to_numpy(), frame["y"].to_numpy())
-    chosen = best.best_params_
-    return chosen["polynomialfeatures__degree"], 1 / chosen[name] if classes else chosen[name]
-
-
-def regrets(trial: Trial, with_search: bool) -> list[float]:
-    """One for each of RULES."""
-    study = trial.study()
-    plain = {degree: trial.true_error(study, degree, 0) for degree in study.degrees}
-    closest = study.degrees[study.train_losses[:: len(study.lambdas)].argmin()]
-    errors = [
-        trial.true_error(study, study.best.degree, study.best.lam),
-        trial.true_error(study, *grid_search(study)) if with_search else np.nan,
-        plain[closest],
-    ]
-    return [error / min(plain.values()) for error in errors]
-
-
-def false_claims(count: int, classes: bool, seed: int) -> float:
-    """The share of pure-noise tables, of 6 to 400 rows, that are said to beat guessing."""
-    sizes = (12, 20, *ROWS) if classes else (6, 12, 20, *ROWS)
-    noise = (
-        Trial("flat", sizes[n % len(sizes)], 1, classes, seed * 100_000 + n) for n in range(count)
-    )
-    return float(np.mean([trial.study().beats_guessing for trial in noise]))
+        rows, spread = ROWS[number % len(ROWS)], list(SPREADS)[number % len(SPREADS)]
+        frame = pd.DataFrame(SPREADS[spread](rng, (rows, inputs))).add_prefix("x")
+        y = rng.permutation(rows) % 2 if classes else rng.lognormal(0, 0.5, rows)
+        claims += best_fit(frame.assign(y=y), "y", list(frame)).beats_guessing
+    return claims / count
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=1_200, help="for numbers; half for classes")
-    parser.add_argument("--searches", type=int, default=120, help="trials that GridSearchCV joins")
+    parser.add_argument("--rounds", type=int, default=2, help="of 60 tables for each truth")
+    parser.add_argument("--noise-trials", type=int, default=200)
     parser.add_argument("--seed", type=int, default=7)
     options = parser.parse_args()
     threadpool_limits(1)  # the matrices are tiny
-    print("| Target | Chosen by | Trials | Within 10% | Over double | 90th percentile |")
-    print("|---|---|---|---|---|---|")
-    counts = {"Number": options.trials, "Classes": options.trials // 2}
-    for target, count in counts.items():
-        cases = enumerate(trials(count, target == "Classes", options.seed))
-        found = pd.DataFrame([regrets(t, n < options.searches) for n, t in cases], columns=RULES)
-        shared = found.dropna()
-        for rule, regret in (*found.drop(columns=RULES[1]).items(), *shared.iloc[:, :2].items()):
-            shares = f"{(regret <= 1.1).mean():.1%} | {(regret > 2).mean():.1%}"
-            tail = f"{regret.quantile(0.9):.2f}×"
-            print(f"| {target} | {rule} | {len(regret):,} | {shares} | {tail} |", flush=True)
-    print("\n| Pure noise | Trials | Said to beat guessing |\n|---|---|---|")
-    for target, count in counts.items():
-        print(
-            f"| {target} | {count:,} | {false_claims(count, target == 'Classes', options.seed):.1%} |"
-        )
+
+    def against_the_line() -> Iterator[list[str]]:
+        for inputs, truths in ((1, ONE_INPUT), (INPUTS, MANY_INPUTS)):
+            for name, truth in truths.items():
+                found = [t.ratio() for t in trials(truth, inputs, options.rounds, options.seed)]
+                figures = f"{np.median(found):.2f}", f"{max(found):.2f}"
+                yield [str(inputs), name, str(len(found)), *figures, str(sum(r > 2 for r in found))]
+
+    print_table(("Inputs", "Truth", "Tables", "Median", "Worst", "Over twice"), against_the_line())
+    count = options.noise_trials
+    print_table(
+        ("Inputs", "Target", "Tables of noise", "Called useful"),
+        (
+            [str(inputs), kind, str(count), f"{called_useful(inputs, k, count, options.seed):.1%}"]
+            for inputs in (1, INPUTS)
+            for kind, k in (("number", False), ("two classes", True))
+        ),
+    )
 
 
 if __name__ == "__main__":

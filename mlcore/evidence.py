@@ -17,6 +17,7 @@ from mlcore.objective import Objective
 from mlcore.types import Floats, Ints, Targets
 
 ROUNDS_PER_STEP = 2
+FEW_WEIGHTS = 30  # with no more, rounds cost next to nothing
 CLASS_CORRECTIONS = 3
 SETTLED = 0.02  # a step that gains less than this much log-likelihood for each weight is the last
 FARTHEST_SHIFT = 5
@@ -71,7 +72,7 @@ def settle(
     """Newton's steps from theta, with the penalties found afresh on the parabola of each."""
     m, scores, rounds = len(X), times(X, theta), ROUNDS_PER_STEP
     if family is SQUARED and clusters is None:  # the parabola is the cost itself
-        steps, rounds = 1, rounds * min(steps, 4)
+        steps, rounds = 1, rounds * min(steps, 4) * (3 if X.shape[1] <= FEW_WEIGHTS else 1)
     if not np.isfinite(prior.pull).any():
         rounds = 0
     parabola = Parabola.at(family, scores, y, clusters)

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
 from statsmodels.api import OLS
 
-from benchmarks import selection
+from benchmarks import degrees
 from fitsheet import Spec, compare, train
 from fitsheet.evaluate.folds import make_folds
 
@@ -93,13 +93,13 @@ def test_the_true_degree_is_recommended(degree, noise):
 
 
 def test_recommendations_are_near_the_best_degree_in_simulation():
-    regrets = np.array([selection.regrets(t, False)[0] for t in selection.trials(60, False, 3)])
+    regrets = np.array([degrees.regrets(t, False)[0] for t in degrees.trials(60, False, 3)])
     assert np.mean(regrets <= 1.1) >= 0.9
     assert np.median(regrets) < 1.01
 
 
 def test_noise_seldom_beats_guessing():
-    assert selection.false_claims(60, classes=False, seed=3) <= 0.05
+    assert degrees.false_claims(60, classes=False, seed=3) <= 0.05
 
 
 @pytest.mark.parametrize("dose", [np.arange(6), np.arange(12), 2.0 ** np.arange(6)])

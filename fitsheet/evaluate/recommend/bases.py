@@ -16,6 +16,7 @@ TAIL_PULL = 0.6  # moves knots towards the ends, where a skewed input spreads fu
 BEND_FADING, PAIR_FADING = 1.3, 1.0  # the j-th wave is scaled by j^−fading, so smooth is cheapest
 REACH = 0.25  # a line runs on for this share of the input's range beyond the rows, and is then flat
 TAIL_REACH = 1.5  # ...or, if that is less, this many times the spread of the middle 80% beyond it
+LARGEST_FIGURE = 6  # of a standard column, or a rare value would be vast, and its products more so
 LOGARITHM_FROM_SKEW = 1
 MOST_LEVEL_CONDITIONS = 12
 
@@ -63,7 +64,8 @@ class Basis:
         """With columns of mean 0, whose variances add up to about 1."""
         centred = table - self.shares @ table
         centred /= np.abs(centred).max() or 1
-        return self.lookup(centred / (np.sqrt((self.shares @ centred**2).sum()) or 1))
+        spread = np.sqrt((self.shares @ centred**2).sum())
+        return self.lookup(centred / max(spread, 1 / LARGEST_FIGURE))
 
     def _inner(self, table: Floats) -> Floats:
         """Flat beyond the rows."""

@@ -1,5 +1,6 @@
 """A model in the making: blocks of columns, fitted together on a sample of the training rows."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,7 +32,9 @@ PULLS: dict[Kind, float] = {
 NO_PENALTY = 1e12  # as a variance
 FIRST_STEPS, LATER_STEPS = 6, 3
 USELESS = 0.1  # a block that moves the fit by less than this χ² is dropped
-ROWS_TO_WIN = 4  # more terms must save as much loss as this many average rows have
+MOST_FREEDOM = 0.8  # as a share of the rows
+ROWS_TO_WIN = 4  # more terms must save as much loss as this many average rows have...
+ROWS_PER_BLOCK = 0.3  # ...and this many more for each block, since each had its penalty tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +148,10 @@ class Draft:
 
     @property
     def unseen_loss(self) -> float:
-        return float(self.unseen_losses.mean())
+        """Raised as the fit nears a weight for each row: its penalties have then seen too much."""
+        used = float(self.fit.freedom.sum()) / self.fit.scores.size
+        room = 1 - (used / MOST_FREEDOM) ** 4
+        return float(self.unseen_losses.mean()) / room if room > 0 else math.inf
 
     @property
     def worth(self) -> float:
@@ -154,8 +160,9 @@ class Draft:
         return clusters.worth if clusters else len(self.sample.y)
 
     def beats(self, simpler: "Draft", rows: float = ROWS_TO_WIN) -> bool:
+        rows += ROWS_PER_BLOCK * max(len(self.useful()) - len(simpler.useful()), 0)
         saved = rows / (2 if self.scale.family.noisy else 1) / simpler.worth
-        return self.unseen_loss < simpler.unseen_loss * (1 - min(saved, 0.2)) - self._rounding
+        return self.unseen_loss < simpler.unseen_loss * math.exp(-saved) - self._rounding
 
     @property
     def _rounding(self) -> float:

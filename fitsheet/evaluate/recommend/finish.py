@@ -16,7 +16,6 @@ from fitsheet.model.outcomes.number import Number
 from fitsheet.model.predictor import Predictor
 from fitsheet.model.ranges import Ranges, ranges_from_misses
 from fitsheet.model.terms.lookups import Lookups
-from fitsheet.model.terms.s_curve import SCurve
 from fitsheet.model.terms.term import Term
 from mlcore.clusters import Clusters
 from mlcore.curvature import Parabola, inverse_root, solved, times
@@ -37,10 +36,7 @@ def finished(
     dataset: Dataset, rows: Ints, draft: Draft, with_ranges: bool, levered: bool = False
 ) -> Predictor:
     """`levered` ranges widen away from the rows."""
-    theta, roots, scale = draft.fit.theta.copy(), draft.fit.roots, draft.scale
-    s_curve = len(draft.blocks) == 1 and isinstance(draft.blocks[0].term, SCurve)
-    if s_curve and np.abs(theta[2:]).max() < 1e-4 * abs(theta[1, 0]):
-        theta[2:] = 0  # all that is left of them is the solver's tolerance
+    theta, roots, scale = draft.fit.theta, draft.fit.roots, draft.scale
     if len(rows) > len(draft.sample.y):
         theta, roots = _on_every_row(dataset, rows, draft)
     terms, order = _tidied(draft.blocks)

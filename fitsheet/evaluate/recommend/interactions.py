@@ -14,6 +14,7 @@ from mlcore.screening import pair_strengths
 from mlcore.types import Floats
 
 LEADING, MULTIPLIED = 12, 8  # inputs that are searched in depth, and whose curves are multiplied
+FEWEST_ROWS = 20
 ROUNDS = 2
 PAIRS, CORNERS = 8, 10  # at most, in a round
 PAIR_BAR = 2.5  # in standard deviations
@@ -23,7 +24,7 @@ FULL = 0.7  # a pair that uses this share of its columns could use more
 
 
 def with_interactions(draft: Draft, bases: Sequence[Basis]) -> Draft:
-    if len(bases) < 2:
+    if len(bases) < 2 or len(draft.sample.y) < FEWEST_ROWS:
         return draft
     curves = _curves(draft, bases)
     leading = _leading(draft, bases, curves)

@@ -17,6 +17,8 @@ from mlcore.screening import block_strength
 
 BEND_COLUMNS = 260  # with more, only the bends that the errors call for most are tried
 ADDITIVE_SHARE = 0.7  # of the columns; the rest are left for interactions
+# Among more inputs, some new row is sure to hold a wild value, so their lines level off.
+MOST_ENDLESS_LINES = 20
 PLAIN_FAVOUR = 0.005  # inputs add up, unless another scale misses by this much less
 CURVES_MUST_SAVE = 4  # rows' worth of loss, for a model with no equation to read
 
@@ -35,7 +37,8 @@ class Search:
 
 def search(sample: Sample, plain: Scale, bases: Sequence[Basis], progress: Progress) -> Search:
     room = int(ADDITIVE_SHARE * sample.most_columns)
-    lines = [_straight(basis) for basis in bases]
+    readable = sum(isinstance(basis.known, Span) for basis in bases) <= MOST_ENDLESS_LINES
+    lines = [_straight(basis) if readable else curve_blocks(basis)[0] for basis in bases]
     if width(lines) > room:
         lines = _called_for(sample.fit(plain, []), lines, room * 3 // 4)
     straight = sample.fit(plain, lines)

@@ -22,7 +22,8 @@ from fitsheet.model.terms.term import Term
 from mlcore.families import sigmoid
 from mlcore.types import Floats
 
-# What a shape must gain in 2·log-likelihood on rows left out: for these rows, and more for more.
+# What a shape must gain in 2·log-likelihood on rows left out: more with very few rows, where luck
+# is large, and with very many, where any gain is sure.
 HANDICAPS: dict[Shape, float] = {
     "straight": 0,
     "logarithmic": 4,
@@ -33,7 +34,7 @@ HANDICAPS: dict[Shape, float] = {
     "cubic": 10,
     "flexible": 11,
 }
-HANDICAP_ROWS = 500
+HANDICAP_ROWS, FEW_ROWS = 500, 8
 FLEXIBLE_FROM_ROWS = 12
 STEPS = 30
 # How far a polynomial may stray from the broken line, as shares of the target's range.
@@ -45,7 +46,8 @@ def fit_trendline(sample: Sample, plain: Scale, span: Span, shape: Trendline) ->
         return sample.fit(scale, [Block("free", term, NO_PENALTY)], STEPS)
 
     if shape == "s-curve":
-        return fitted(plain, _s_curve(span, sample.rows.number(span), plain.target(sample.y)))
+        curve = _s_curve(span, sample.rows.number(span), plain.target(sample.y))
+        return _as_found(fitted(plain, curve))
     if shape in ("quadratic", "cubic"):
         return fitted(plain, _polynomial(span, PARAMETERS[shape] - 1))
     term = Logarithm(span) if shape in ("logarithmic", "power") else straight_line(span)
@@ -64,11 +66,14 @@ def best_shape(
     """The simplest that is about as good as any."""
     drafts = dict(_sane_trendlines(flexible, plain, basis, allowed))
     worth = flexible.worth
-    if len(flexible.sample.y) >= FLEXIBLE_FROM_ROWS or not drafts:
+    enough = len(flexible.sample.y) >= FLEXIBLE_FROM_ROWS and flexible.unseen_loss < math.inf
+    if enough or not drafts:
         drafts["flexible"] = flexible
 
     def handicapped(shape: Shape) -> float:
-        return _misfit(drafts[shape]) * worth + HANDICAPS[shape] * max(worth / HANDICAP_ROWS, 1)
+        return _misfit(drafts[shape]) * worth + HANDICAPS[shape] * (
+            max(worth / HANDICAP_ROWS, 1) + FEW_ROWS / worth
+        )
 
     shape = min(drafts, key=handicapped)
     return shape, drafts[shape]
@@ -88,7 +93,8 @@ def _sane_trendlines(
         draft = fit_trendline(sample, plain, span, shape)
         term = draft.blocks[0].term
         if isinstance(term, SCurve):
-            sane = span.low < (np.exp(term.middle) if term.logarithmic else term.middle) < span.high
+            risen = sample.columns(term)[:, 0]  # the rows must show most of the S
+            sane = risen.min() < 0.35 and risen.max() > 0.65
         elif shape == "exponential":  # the next value of a skewed input may lie far beyond the last
             sane = not basis.skewed or draft.fit.theta[1, 0] < 0
         elif shape in ("quadratic", "cubic"):
@@ -137,6 +143,15 @@ def _polynomial(span: Span, degree: int) -> Polynomial:
         centre=np.append(line.centre, np.zeros(more)),
         scale=np.append(line.scale, np.ones(more)),
     )
+
+
+def _as_found(draft: Draft) -> Draft:
+    """An S-curve with no weight on the columns that would move its middle or its steepness."""
+    fit, theta = draft.fit, np.zeros_like(draft.fit.theta)
+    X, y, family = fit.objective.X, fit.objective.y, fit.objective.family
+    theta[:2, 0] = np.linalg.lstsq(X[:, :2], y)[0]
+    parabola = replace(fit.parabola, slopes=family.derivatives(X @ theta, y)[0])
+    return replace(draft, fit=replace(fit, theta=theta, scores=X @ theta, parabola=parabola))
 
 
 def _s_curve(span: Span, x: Floats, y: Floats) -> SCurve:

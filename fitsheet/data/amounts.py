@@ -1,13 +1,22 @@
-"""Amounts as the user's file wrote them: $11,200, 12%, 4.4 kg."""
+"""Amounts as the user's file wrote them: $11,200, 12%, 4.4 kg, 1:05:30, “Agree”."""
+
+import math
+from dataclasses import replace
 
 import numpy as np
 
 from fitsheet.data.values import to_dates
 from fitsheet.tables import Column
-from fitsheet.words import number
+from fitsheet.words import number, quoted
+
+LONGEST_CLOCK = 1e5  # hours
 
 
 def amount(value: float, column: Column, digits: int = 3) -> str:
+    if column.scale and math.isfinite(value):
+        return _answer(value, column)
+    if column.unit.startswith("h:mm") and abs(value) < LONGEST_CLOCK:
+        return _clock(value, column)
     rounded = float(f"{value:.{digits}g}")
     if column.percent:
         return f"{number(rounded * 100, digits)}%"
@@ -19,8 +28,17 @@ def amount(value: float, column: Column, digits: int = 3) -> str:
 
 def gap(size: float, column: Column) -> str:
     """A difference between two amounts. From 2% to 3% is 1 point: "1% more" would be 2.02%."""
+    if column.scale:
+        steps = number(size, 2)
+        return f"{steps} step{'s' * (steps != '1')}"
+    if column.unit.startswith("h:mm"):
+        sizes = {"hr": 1, "min": 60, "sec": 3600}
+        unit = next((unit for unit, per_hour in sizes.items() if abs(size) * per_hour >= 1), "sec")
+        return f"{number(size * sizes[unit])} {unit}"
     if not column.percent:
-        return amount(size, column)
+        return amount(
+            size, replace(column, unit="") if column.unit.startswith("out of") else column
+        )
     points = amount(size, column).removesuffix("%")
     return f"{points} point{'s' * (points != '1')}"
 
@@ -28,6 +46,29 @@ def gap(size: float, column: Column) -> str:
 def show_value(value: float, column: Column | None) -> str:
     if column and column.kind == "date":
         return str(to_dates(np.array([value]))[0].date())
+    if column and (column.scale or column.unit.startswith("h:mm")):
+        return amount(value, column)
     if column and column.percent:
         return f"{number(value * 100, 4)}%"
     return f"{value:.0f}" if value == round(value) and 0 <= value < 1e4 else number(value, 4)
+
+
+def _answer(value: float, column: Column) -> str:
+    """A point's words, or a number between two points with the nearer one's."""
+    point, place = column.point(value), f"{value:.1f}".removesuffix(".0").replace("-", "−")
+    if point.isdigit() and column.takes_places:
+        return place
+    is_exact = value == round(value) and 0 <= value - column.scale_start < len(column.scale)
+    return quoted(point) if is_exact else f"{place} (near {quoted(point)})"
+
+
+def _clock(hours: float, column: Column) -> str:
+    """With hundredths of a second under ten minutes, as laps are timed."""
+    sign, seconds = "−" * (hours < 0), abs(hours) * 3600
+    if column.unit == "h:mm":
+        return "{}{}:{:02}".format(sign, *divmod(round(seconds / 60), 60))
+    if 0 < seconds < 600:
+        minutes, hundredths = divmod(round(seconds * 100), 6000)
+        return f"{sign}{minutes}:{hundredths / 100:05.2f}"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{sign}{minutes // 60}:{minutes % 60:02}:{rest:02}"

@@ -60,7 +60,10 @@ def units(percent: bool) -> dict[str, Any]:
 
 def value_axis(column: Column | None, title: object, **settings: Any) -> dict[str, Any]:
     """In the column's own format."""
-    if column and column.percent:
+    if column and column.scale:
+        ticks = named_ticks(column.scale, 22)
+        settings |= ticks | {"tickvals": [at + column.scale_start for at in ticks["tickvals"]]}
+    elif column and column.percent:
         settings |= units(percent=True)
     elif column and column.currency:
         settings |= {"tickprefix": literal(column.currency)}

@@ -39,13 +39,13 @@ def error_charts(run: Scored) -> list[Chart]:
     span = base.padded(np.concatenate([trace["y"] for trace in against]))
     caption = base.thinned_caption(sum(len(trace["y"]) for trace in against), total)
     units = base.units(dataset.target.column.percent)
-    across = base.axis(f"Predicted {name}", **units)
+    across = base.value_axis(dataset.target.column, f"Predicted {name}")
     return [
         Chart(
             [*against, base.line(span, span, "Perfect", base.MUTED, "dot", 1.5)],
             {
                 "xaxis": across | {"range": span},
-                "yaxis": base.axis(f"Actual {name}", range=span, **units),
+                "yaxis": base.value_axis(dataset.target.column, f"Actual {name}", range=span),
             },
             f"Actual against predicted {quoted(name)}; points on the diagonal are predicted exactly.",
             "Predicted against actual",

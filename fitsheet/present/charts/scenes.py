@@ -38,6 +38,7 @@ class Axis:
 
 
 def make_axis(values: Values, column: Column | None, name: str, rows: Ints, size: int) -> Axis:
+    title = (column and column.label) or name
     if isinstance(values, Labels):
         sizes = np.bincount(values.codes[rows].astype(np.intp) + 1)[1:]
         codes = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_TICKS, (sizes > 0).sum())])
@@ -46,7 +47,7 @@ def make_axis(values: Values, column: Column | None, name: str, rows: Ints, size
         rows_at = np.full(len(values.codes), np.nan)
         rows_at[rows] = place[values.codes[rows]] + _jitter(len(rows), 0.25)
         ticks = base.named_ticks([values.names[code] for code in codes])
-        layout = base.axis(name, range=[-0.6, len(codes) - 0.4], **ticks)
+        layout = base.axis(title, range=[-0.6, len(codes) - 0.4], **ticks)
         return Axis(name, Labels(codes, values.names), at, rows_at, layout)
     drawn = values.array[rows]
     drawn = drawn if not np.isnan(drawn).all() else values.array
@@ -54,8 +55,11 @@ def make_axis(values: Values, column: Column | None, name: str, rows: Ints, size
     low, high = span if size <= MAP_POINTS else (np.nanmin(drawn), np.nanmax(drawn))
     grid = np.linspace(low, high, size)
     if not column or column.kind != "date":
-        layout = base.value_axis(column, name, range=span)
-        return Axis(name, Numbers(grid), grid, values.array, layout)
+        rows_at = values.array
+        if column and column.scale:  # answers would hide one another
+            span, rows_at = [low - 0.4, high + 0.4], rows_at + _jitter(len(rows_at), 0.2)
+        layout = base.value_axis(column, title, range=span)
+        return Axis(name, Numbers(grid), grid, rows_at, layout)
     start = to_dates(np.zeros(1))[0].timestamp() * 1000  # a date axis counts milliseconds from 1970
     at, rows_at, ends = (
         start + np.asarray(days) * 86_400_000 for days in (grid, values.array, span)
@@ -265,10 +269,8 @@ class Scene:
         # A wild fit throws its adjusted points as far as its curve: keep to the data's own span.
         actual = base.padded(dataset.y[np.concatenate(self.sides)], 0.3)
         span = [max(span[0], actual[0]), min(span[1], actual[1])]
-        units = base.units(self.target.column.percent)
-        return traces, base.axis(
-            self.target.name, range=span if span[0] < span[1] else actual, **units
-        )
+        shown = span if span[0] < span[1] else actual
+        return traces, base.value_axis(self.target.column, self.target.name, range=shown)
 
     def _rug(self, rows: Ints) -> Floats:
         y, classes = self.probe.dataset.y[rows], len(self.target.classes)

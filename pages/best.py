@@ -4,10 +4,15 @@ import streamlit as st
 
 from fitsheet.ui import controls
 from fitsheet.ui.page import page
-from fitsheet.ui.panels import best, pins
+from fitsheet.ui.panels import best, forecast, pins
 
 with page("best") as analysis:
     with controls.toolbar():
         st.title("Best fit", anchor=False)
         pins.use_button(None, "Predict")
-    best.answer(analysis.but(in_use=None, model_file=None))
+    recommended = analysis.but(in_use=None, model_file=None)
+    if recommended.is_series:
+        forecast.forecast_view(recommended)
+    else:
+        forecast.offer(recommended)
+        best.answer(recommended)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, TypeVarTuple
 import pandas as pd
 
 from fitsheet.advise.inputs import Advice, why_unused
-from fitsheet.analysis import preparation
+from fitsheet.analysis import forecasts, preparation
 from fitsheet.analysis.earlier import Earlier, against_earlier
 from fitsheet.analysis.effects import effects_in_use
 from fitsheet.analysis.in_use import in_use
@@ -123,17 +123,29 @@ class Analysis:
     # The public answers.
 
     @property
+    def is_series(self) -> bool:
+        return forecasts.is_series(self)
+
+    def forecast(self, periods: int | None = None) -> pd.DataFrame:
+        """The next periods: the date's columns, any that name a series, prediction, low and high."""
+        return forecasts.next_periods(self, periods)
+
+    @property
     def verdict(self) -> str:
+        if self.is_series:
+            return forecasts.verdict(self)
         found = recommendation(self).verdict
         return f"{found.headline} {found.detail}".strip()
 
     @property
     def error(self) -> float:
-        return recommendation(self).error
+        return (forecasts.record(self) if self.is_series else recommendation(self)).error
 
     @property
     def beats_guessing(self) -> bool:
-        return recommendation(self).beats_guessing
+        return (
+            forecasts.record(self).better if self.is_series else recommendation(self).beats_guessing
+        )
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -142,9 +154,11 @@ class Analysis:
             if self.lapsed
             else []
         )
+        if self.is_series:
+            return (*lapsed, *forecasts.notes(self))
         unused = why_unused(self.advice, self.inputs) if self.plan.inputs is None else []
         compared = [Note(said)] if (said := against_earlier(self)) else []
-        return (*lapsed, *compared, *recommendation_notes(self), *unused)
+        return (*lapsed, *compared, *recommendation_notes(self), *unused, *forecasts.notes(self))
 
     @property
     def model(self) -> Model:
@@ -152,6 +166,8 @@ class Analysis:
 
     def effects(self) -> pd.DataFrame:
         """For each input of `model`: a change in it, what that goes with, and its importance."""
+        if self.is_series and self.plan.in_use is None:
+            return forecasts.effects(self)
         return effects_in_use(self).frame()
 
     def rerun(self, table: Table | pd.DataFrame) -> "Analysis":
@@ -177,12 +193,15 @@ def best_fit(
     seed: int = 0,
     **split: Any,
 ) -> Analysis:
-    """What the pages recommend. Further keywords are those of `train`, and overrule a choice."""
+    """What the pages recommend. Further keywords are `train`'s or a forecast's, and overrule."""
+    of_series = {name: split.pop(name) for name in forecasts.KEYWORDS if name in split}
     table, spec, given = as_table(table), Spec(target, inputs), Split(seed=seed, **split)  # type: ignore[arg-type]
     table_values(table, target, *spec.inputs or ())
     decided = {name: getattr(given, name) for name in (*split, "seed")}
     at_random = bool({"latest", "groups"} & set(split)) or isinstance(given.holdout, tuple)
-    plan = Plan.of(decided | {"target": target, "inputs": spec.inputs, "at_random": at_random})
+    plan = Plan.of(
+        decided | of_series | {"target": target, "inputs": spec.inputs, "at_random": at_random}
+    )
     analysis = Analysis(table, plan)
     if analysis.lapsed:
         raise UserError(f"The table does not allow {listed(analysis.lapsed)}. Check the names.")
@@ -191,5 +210,5 @@ def best_fit(
 
 def _worked_out(analysis: Analysis) -> Analysis:
     """So that what is wrong is raised by the call, and not by a later look."""
-    recommendation(analysis)
+    (forecasts.forecast if analysis.is_series else recommendation)(analysis)
     return analysis

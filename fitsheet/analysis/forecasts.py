@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from fitsheet.analysis.memory import remembered
+from fitsheet.data.inputs import sources
 from fitsheet.errors import UserError
 from fitsheet.forecast.as_model import forecast_model
 from fitsheet.forecast.backtest import Record, Trial, record_of, try_earlier
@@ -16,6 +18,7 @@ from fitsheet.forecast.calendar import Period
 from fitsheet.forecast.forecast import Forecast, Member, forecast_series
 from fitsheet.forecast.gathering import periods_for
 from fitsheet.forecast.layout import FEWEST_PERIODS, Layout, find_layout
+from fitsheet.forecast.parts import input_effects, take_apart
 from fitsheet.forecast.series import Choices, SeriesSet, build_series
 from fitsheet.model.model import Model
 from fitsheet.notes import Note
@@ -55,8 +58,9 @@ def is_series(analysis: Analysis) -> bool:
         return False
     if plan.inputs is None:
         return True
-    others = {*plan.inputs} - {*found.clock.columns, *found.by}
-    return found.clock.columns[0] in plan.inputs and (not others or found.has_future_rows)
+    chosen = {*sources(*plan.inputs)}
+    others = chosen - {*found.clock.columns, *found.by}
+    return found.clock.columns[0] in chosen and (not others or found.has_future_rows)
 
 
 @remembered()
@@ -74,7 +78,7 @@ def series(analysis: Analysis) -> SeriesSet:
         plan.combine,
         plan.period,
         plan.keep_last_period,
-        None if plan.inputs is None else tuple(map(str, plan.inputs)),
+        None if plan.inputs is None else sources(*plan.inputs),
         tuple(map(str, plan.removed)),
     )
     return build_series(_table(analysis), target, found, choices)
@@ -131,6 +135,23 @@ def verdict(analysis: Analysis) -> str:
     parts = words.in_parts(found.source, members[0]) if len(members) == 1 else []
     fared = words.track_record(found.source, record(analysis))
     return " ".join([words.headline(found, members, ahead(analysis)), fared, *parts])
+
+
+def effects(analysis: Analysis) -> pd.DataFrame:
+    """Of the inputs that future rows give, on a normal period, in the target's units."""
+    found, rows = forecast(analysis), []
+    for member in found.running:
+        normal, multiplies = take_apart(member).growth.now, member.outlook.multiplies
+        for each in input_effects(found.source, member):
+            sizes = np.array([*(each.size + each.error * np.array([0, -1.96, 1.96])), each.sway])
+            *figures, sway = normal * np.expm1(sizes) if multiplies else sizes
+            change = words.change_of(each) + f", for {quoted(member.series.name)}" * bool(
+                found.source.by
+            )
+            chance = 2 * ndtr(-abs(each.size) / each.error)
+            rows.append((each.driver.name, change, *figures, chance, sway))
+    columns = ["input", "change", "effect", "low", "high", "p_value", "importance"]
+    return pd.DataFrame(rows, columns=columns).set_index("input")
 
 
 @remembered()

@@ -13,6 +13,7 @@ from fitsheet.analysis.effects import effects_in_use
 from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.recommendation import how_chosen
 from fitsheet.errors import UserError
+from fitsheet.export.forecast_report import Section, forecast_question, forecast_sections
 from fitsheet.model.outcomes.classes import Classes
 from fitsheet.present.charts import diagnostics, tuning
 from fitsheet.present.charts.base import Chart, to_json
@@ -54,6 +55,9 @@ def _charts(charts: Sequence[Chart]) -> str:
 def report(analysis: Analysis) -> str:
     """On the model in use."""
     use = in_use(analysis)
+    if use.run is None and analysis.plan.model_file is None:
+        parts = ((each.title, _forecast_section(each)) for each in forecast_sections(analysis))
+        return _page(analysis, forecast_question(analysis), parts)
     if (run := use.run) is None:
         raise UserError("A report needs the table, which a model file does not hold.")
     dataset, model, found = run.dataset, use.model, fits.assessment(analysis, run)
@@ -96,7 +100,21 @@ def report(analysis: Analysis) -> str:
         "What was guessed or set aside": _list(aside or ["Nothing."]),
         "Settings": _list(_settings(run) if isinstance(run, Run) else how_chosen(analysis)),
     }
-    body = "".join(_tag("h2", title) + content for title, content in sections.items())
+    return _page(analysis, question, sections.items())
+
+
+def _forecast_section(section: Section) -> str:
+    return (
+        _tag("p", section.answer, "answer")
+        + "".join(_tag("p", sentence) for sentence in section.sentences)
+        + "".join(_tag("p", warning, "warning") for warning in section.warnings)
+        + (_charts(section.charts) if section.charts else "")
+        + ("" if section.table is None else _table(section.table))
+    )
+
+
+def _page(analysis: Analysis, question: str, sections: Iterable[tuple[str, str]]) -> str:
+    body = "".join(_tag("h2", title) + content for title, content in sections)
     style = "".join(
         path.read_text("utf-8")
         for path in (_HERE / "report.css", _HERE.parent / "present/charts/draw.css")
@@ -106,7 +124,7 @@ def report(analysis: Analysis) -> str:
         f'<!doctype html><html lang="en"><head><meta charset="utf-8">{_tag("title", question)}'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f'<meta name="viewport" content="width=device-width"><style>{style}</style></head><body><main>'
-        f"{_tag('p', f'Fitsheet report · {dataset.table.name}', 'note')}{_tag('h1', question)}{body}</main>"
+        f"{_tag('p', f'Fitsheet report · {analysis.table.name}', 'note')}{_tag('h1', question)}{body}</main>"
         f"<script>{get_plotlyjs()}</script><script>{draw}\n"
         'for (const row of document.querySelectorAll(".fs-row")) '
         "drawCharts(row, JSON.parse(row.dataset.charts), 300);"

@@ -6,7 +6,9 @@ import numpy as np
 
 from fitsheet.forecast.calendar import Cycle
 from fitsheet.forecast.columns import seen_cycles
+from fitsheet.forecast.drivers import Driver
 from fitsheet.forecast.forecast import Member
+from fitsheet.forecast.series import SeriesSet
 from mlcore.types import Floats, Ints
 
 YEARS_BACK = 3
@@ -38,6 +40,32 @@ class Parts:
     trend: Floats  # for the history and ahead: a normal period, without the season
     growth: Growth
     patterns: tuple[Pattern, ...]
+
+
+@dataclass(frozen=True)
+class InputEffect:
+    """Of a level against the first, or of a round step in a number: an amount, or a factor's log."""
+
+    driver: Driver
+    level: str | None
+    step: float
+    size: float
+    error: float
+    sway: float  # how much it has moved the history, as a standard deviation
+
+
+def input_effects(source: SeriesSet, member: Member) -> list[InputEffect]:
+    outlook, found = member.outlook, []
+    columns = [
+        (driver, level) for driver in source.drivers for level in driver.levels[1:] or [None]
+    ]
+    for place, (driver, level) in enumerate(columns):
+        values = member.series.history.inputs[:, place]
+        step = float(10 ** np.floor(np.log10(np.ptp(values) or 1))) if level is None else 1.0
+        size, error = float(outlook.effects[place]), float(outlook.effect_errors[place])
+        sway = abs(size) * float(values.std())
+        found.append(InputEffect(driver, level, step, step * size, step * error, sway))
+    return found
 
 
 def take_apart(member: Member) -> Parts:

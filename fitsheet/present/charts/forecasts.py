@@ -73,7 +73,7 @@ def part_charts(source: SeriesSet, member: Member, periods: int) -> list[Chart]:
     ]
     alt = words.in_parts(source, member)[0]
     caption = base.thinned_caption(len(actual), past)
-    charts = [Chart(data, _layout(source), alt, "Level and trend", caption)]
+    charts = [Chart(data, _layout(source), alt, "Trend", caption)]
     return charts + [_pattern_chart(source, pattern) for pattern in parts.patterns]
 
 

@@ -10,7 +10,7 @@ from fitsheet.data.amounts import amount, gap
 from fitsheet.forecast.backtest import AVERAGE, LAST, Record
 from fitsheet.forecast.calendar import Calendar, Cycle
 from fitsheet.forecast.forecast import Forecast, Member
-from fitsheet.forecast.parts import Growth, Pattern, take_apart
+from fitsheet.forecast.parts import Growth, InputEffect, Pattern, input_effects, take_apart
 from fitsheet.forecast.series import SeriesSet
 from fitsheet.tables import Column
 from fitsheet.words import count, listed, number, percent, quoted
@@ -160,8 +160,16 @@ def track_record(source: SeriesSet, record: Record) -> str:
     return f"{said}. That is {sure} better than {guess}, which missed by {other}."
 
 
-def ranges_held(record: Record) -> str:
-    return f"The 95% range held {percent(record.held)} of what followed."
+def earlier_forecasts(record: Record) -> str:
+    return (
+        "Each dashed line is a forecast made from the rows before it, and nothing later. "
+        f"The 95% range held {percent(record.held)} of what followed."
+    )
+
+
+def about_the_model(source: SeriesSet) -> str:
+    whole = {"add": "total", "average": "average", None: "figure"}[source.combine]
+    return f"Using the forecast: a date gets the {whole} for its {source.calendar.noun}."
 
 
 def _one(noun: str) -> str:
@@ -192,7 +200,7 @@ def in_parts(source: SeriesSet, member: Member) -> list[str]:
     return [
         _trend(source, parts.growth, member.floor == 0, miss),
         *seasons,
-        *_effects(source, member),
+        *(_effect(source, each, outlook.multiplies) for each in input_effects(source, member)),
     ]
 
 
@@ -278,28 +286,17 @@ def season(source: SeriesSet, pattern: Pattern) -> str:
     return f"{sizes.idxmax()} is {high} above a normal {noun}, and {sizes.idxmin()} is {least}."
 
 
-def _effects(source: SeriesSet, member: Member) -> list[str]:
-    outlook, inputs, said, column = member.outlook, member.series.history.inputs, [], 0
-    for driver in source.drivers:
-        for level in driver.levels[1:] or [None]:
-            step = 1.0
-            if level is not None:
-                change = (
-                    f"{quoted(driver.name)} at {quoted(level)}, against {quoted(driver.levels[0])},"
-                )
-            else:
-                spread = float(np.ptp(inputs[:, column]))
-                step = 1 if spread in (0, 1) else 10 ** math.floor(math.log10(spread))
-                change = f"{quoted(driver.name)} higher by {gap(step, driver.column)}"
-            effect, error = step * outlook.effects[column], step * outlook.effect_errors[column]
-            column += 1
-            size = (
-                _share(float(f"{abs(math.expm1(effect)):.2g}"))
-                if outlook.multiplies
-                else gap(abs(effect), source.column)
-            )
-            if abs(effect) < 2 * error:
-                said.append(f"{change} makes no clear difference.")
-            else:
-                said.append(f"{change} goes with {size} {'more' if effect > 0 else 'less'}.")
-    return said
+def change_of(effect: InputEffect) -> str:
+    driver = effect.driver
+    if effect.level is None:
+        return f"{quoted(driver.name)} higher by {gap(effect.step, driver.column)}"
+    return f"{quoted(driver.name)} at {quoted(effect.level)} instead of {quoted(driver.levels[0])}"
+
+
+def _effect(source: SeriesSet, effect: InputEffect, multiplies: bool) -> str:
+    if abs(effect.size) < 2 * effect.error:
+        return f"{change_of(effect)} makes no clear difference."
+    size = gap(abs(effect.size), source.column)
+    if multiplies:
+        size = _share(float(f"{abs(math.expm1(effect.size)):.2g}"))
+    return f"{change_of(effect)} goes with {size} {'more' if effect.size > 0 else 'less'}."

@@ -80,7 +80,7 @@ def forecast_view(analysis: Analysis) -> None:
     with top, guard.section():
         place, said = st.empty(), words.headline(forecast, [member], periods)
         with place:
-            text.headline(said)
+            text.headline(said, "Trying it from earlier dates…")
         fared = words.track_record(source, forecasts.record(analysis, member))
         with place:
             text.headline(said, fared)
@@ -148,10 +148,7 @@ def _parts(analysis: Analysis, member: Member) -> None:
 
 def _earlier(analysis: Analysis, member: Member) -> None:
     record = forecasts.record(analysis, member)
-    text.sentence(
-        "Each dashed line is a forecast made from the rows before it, and nothing later. "
-        + words.ranges_held(record)
-    )
+    text.sentence(words.earlier_forecasts(record))
     charts("forecast-trials", drawn.trials_chart, forecasts.series(analysis), member, record.trials)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from fitsheet.analysis import Analysis, drawing, fits
+from fitsheet.analysis import Analysis, drawing, fits, forecasts
 from fitsheet.analysis.in_use import InUse, in_use
 from fitsheet.analysis.recommendation import recommendation
 from fitsheet.analysis.upload import Upload
@@ -29,6 +29,7 @@ from fitsheet.model.what_if import ranked_columns
 from fitsheet.present.charts.base import Chart
 from fitsheet.present.charts.diagnostics import prediction_chart, push_chart
 from fitsheet.present.sentences.answers import answer, record_text
+from fitsheet.present.sentences.forecasts import about_the_model, track_record
 from fitsheet.present.sentences.predictions import new_rows_score
 from fitsheet.tables import Table, as_table
 from fitsheet.ui import controls, text
@@ -47,7 +48,11 @@ def model_in_use(analysis: Analysis) -> InUse:
     """Says which model this is, with a way back to the best fit."""
     use, chosen, doubt = in_use(analysis), analysis.plan.in_use, ""
     model, run = use.model, use.run
-    if run is None:
+    loaded = analysis.plan.model_file is not None
+    if run is None and not loaded:
+        source, record = forecasts.series(analysis), forecasts.record(analysis)
+        said = f"{about_the_model(source)} {track_record(source, record)}"
+    elif run is None:
         said = (
             f"Using the model for {quoted(model.target.name)} that you loaded. {record_text(model)}"
         )
@@ -55,8 +60,8 @@ def model_in_use(analysis: Analysis) -> InUse:
         found = fits.assessment(analysis, run)
         accuracy = found.unseen.get("accuracy")
         guessing = answer(run.model, found)[1] * bool(len(run.dataset.holdout))
-        source = "the model that you chose" if chosen else "the best fit"
-        said = f"Using {source}. {record_text(model, accuracy)} {guessing}"
+        whose = "the model that you chose" if chosen else "the best fit"
+        said = f"Using {whose}. {record_text(model, accuracy)} {guessing}"
         if not chosen and not analysis.beats_guessing:
             doubt = recommendation(analysis).verdict.headline
     with controls.toolbar():
@@ -64,7 +69,7 @@ def model_in_use(analysis: Analysis) -> InUse:
             text.sentence(said)
             if doubt:
                 text.warning(f"{doubt} Do not rely on these predictions.")
-        if run is None:
+        if loaded:
             controls.choice_button("Use my table's model", "unload", model_file=None)
         elif chosen:
             controls.choice_button("Use the best fit", "use-best", in_use=None)

@@ -9,7 +9,6 @@ Level = Literal["info", "warning", "question"]
 Remedy = Literal[
     "penalty",
     "count copies once",
-    "leave out suspects",
     "leave out columns",
     "use columns",
     "put rows back",

@@ -105,7 +105,8 @@ class Plan(Decisions):
     groups: Annotated[str | None, ANY_TARGET] = None
     at_random: Annotated[bool, ANY_TARGET] = False
     leave_out: Annotated[Rows, ANY_TARGET, THESE_ROWS] = ()
-    drop_copies: Annotated[bool, ANY_TARGET] = False
+    drop_copies: Annotated[bool | None, ANY_TARGET] = None
+    drop_slips: Annotated[bool, ANY_TARGET, THESE_ROWS] = True
     train_rows: Annotated[Annotated[int, Field(ge=2)] | None, ANY_TARGET, THESE_ROWS] = None
 
     # Forecasts. `series_by` names the columns that tell series apart; not `separate` is one total.

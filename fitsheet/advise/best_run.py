@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+from fitsheet.advise.dependence import allowing_for_the_rows
 from fitsheet.advise.warnings import check_answer
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.shapes import Shape
@@ -46,6 +47,5 @@ def best_run(
     dataset: Dataset, shape: Shape | None = None, progress: Progress = no_progress
 ) -> BestRun:
     choice = choose(dataset, dataset.train, shape, progress, with_ranges=True)
-    return BestRun.of(
-        dataset, choice, choice.predictor, lambda rows: choose(dataset, rows, shape).predictor
-    )
+    fitted = allowing_for_the_rows(dataset, choice.predictor, choice.scale, choice.correlation)
+    return BestRun.of(dataset, choice, fitted, lambda rows: choose(dataset, rows, shape).predictor)

@@ -1,16 +1,19 @@
 """Which columns make safe inputs, why the others do not, and how each goes with the target."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from fitsheet.advise.leaks import find_identity, find_nested, find_repeats
+from fitsheet.advise.blank_patterns import only_for_one_outcome, telling_blanks
+from fitsheet.advise.groups import find_groups
+from fitsheet.advise.redundancy import find_nested, find_repeats, standardised
+from fitsheet.advise.rules import Rule, find_rule
 from fitsheet.advise.seasons import find_seasons
 from fitsheet.data.blanks import add_inputs
 from fitsheet.data.dataset import Dataset, split_rows
-from fitsheet.data.identifiers import is_id_name, names_a_group
+from fitsheet.data.identifiers import are_codes, is_id_name, may_be_id_name, names_a_group
 from fitsheet.data.inputs import OPERATIONS, Derived, Input, sources, table_values
 from fitsheet.data.spec import Spec
 from fitsheet.data.split import Split, thin
@@ -23,13 +26,15 @@ from fitsheet.notes import Note
 from fitsheet.tables import Table
 from fitsheet.words import named, quoted
 from mlcore.metrics import auc
-from mlcore.types import Floats, Ints
+from mlcore.types import Floats, Ints, Targets
 
 SAMPLE_ROWS = 3_000
 MOSTLY_BLANK = 0.7
 MOSTLY_DIFFERENT = 0.5  # text with more distinct values per row than this is names or notes
 STRONG = 0.7  # a counter this well correlated with the target may be a dose or a day number
 TOO_GOOD = 0.98
+CODES = "its numbers are codes that say whose row it is, not amounts"
+OTHERS_PREDICT = 0.25  # an R² from which a table has more to it than its exact rule
 
 
 @dataclass(frozen=True)
@@ -40,33 +45,46 @@ class Advice:
     too_good: bool = False
     leaks: bool = False  # it gives the answer away
     last_resort: bool = False  # may still serve where the table has nothing else
-    seasons: tuple[Derived, ...] = ()  # of a date: its month or weekday, suggested beside it
+    extras: tuple[Derived, ...] = ()  # suggested beside it, such as a date's month
 
 
 def suggested_inputs(advice: Mapping[str, Advice]) -> tuple[Input, ...]:
     inputs: list[Input] = []
     for name, entry in advice.items():
-        inputs += [name, *entry.seasons] if entry.suggested else []
+        inputs += [name, *entry.extras] if entry.suggested else []
     return tuple(inputs)
 
 
 def why_unused(advice: Mapping[str, Advice], inputs: Iterable[Input]) -> list[Note]:
-    """For each column that is advised against and is not among the inputs."""
+    """For each column that is advised against and is not among the inputs. A leak is a question."""
     used = sources(*inputs)
     return [
         Note(f"{quoted(name)} is not used: {entry.reason}.")
         for name, entry in advice.items()
-        if entry.reason and name not in used
+        if entry.reason and not entry.leaks and name not in used
     ]
 
 
-def too_good_inputs(dataset: Dataset, advice: Mapping[str, Advice]) -> list[str]:
-    """Inputs that alone all but fix the target."""
-    return [
-        name
-        for name, entry in advice.items()
-        if name in dataset.values and (entry.too_good or entry.strength > TOO_GOOD)
-    ]
+def will_you_know(columns: Sequence[str]) -> str:
+    return f"Will you know {'it' if len(columns) == 1 else 'them'} before you need the prediction?"
+
+
+def held_back(advice: Mapping[str, Advice], used: Sequence[str]) -> Iterator[Note]:
+    """The columns that were left out for giving the answer away."""
+    by_reason: dict[str, list[str]] = {}
+    for name, entry in advice.items():
+        if entry.leaks and name not in used:
+            by_reason.setdefault(entry.reason, []).append(name)
+    for reason, names in by_reason.items():
+        verb = "is" if len(names) == 1 else "are"
+        yield Note(
+            f"{named(names)} {verb} not used: {reason.replace('it gives', 'that gives')}. "
+            f"{will_you_know(names)}",
+            "question",
+            remedy="use columns",
+            kind="known too late",
+            columns=tuple(names),
+        )
 
 
 def prepare(table: Table, spec: Spec, split: Split) -> Dataset:
@@ -79,7 +97,7 @@ def choose_inputs(rows: Dataset, spec: Spec) -> Dataset:
         return add_inputs(rows, spec.inputs, spec.missing)
     advice = advise(rows)
     if spec.inputs is None and (inputs := suggested_inputs(advice)):
-        noted = replace(rows, notes=(*rows.notes, *why_unused(advice, ())))
+        noted = replace(rows, notes=(*rows.notes, *held_back(advice, ()), *why_unused(advice, ())))
         return add_inputs(noted, inputs, spec.missing)
     why = "".join(f" {note}" for note in why_unused(advice, ())[:3])
     raise UserError(
@@ -90,14 +108,15 @@ def choose_inputs(rows: Dataset, spec: Spec) -> Dataset:
 
 def advise(dataset: Dataset) -> dict[str, Advice]:
     """Advice for every column but the target, from training rows alone."""
-    table, target, y, train = dataset.table, dataset.target, dataset.y, dataset.train
-    groups = dataset.split.groups
+    table, target, train = dataset.table, dataset.target, dataset.train
     rows = thin(train, SAMPLE_ROWS)
-    truth = np.eye(len(target.classes))[y[rows]] if target.classes else y[rows, None]
+    y = dataset.y[rows]
     advice, sample, categories = {}, {}, {}
-    group = None if groups is None else pd.Series(pd.factorize(table.frame[groups])[0][train])
-    for name in table.columns:
+    for name, column in table.columns.items():
         if name == target.name:
+            continue
+        if column.housekeeping:
+            advice[name] = Advice(False, 0, "it is the survey tool's own record, not an answer")
             continue
         try:
             values = table_values(table, name)[name]
@@ -109,100 +128,158 @@ def advise(dataset: Dataset) -> dict[str, Advice]:
         if distinct(sample[name]) < 2 and (found := distinct(values.take(train))) < 2:
             advice[name] = Advice(False, 0, "it never varies" if found else "it is empty")
         else:
-            is_date = table.columns[name].kind == "date"
-            advice[name] = _judge(name, sample[name], truth, target, len(table.frame), is_date)
-        if advice[name].suggested and name == groups:
-            reason = "rows are held out by it, so its held-out values are all new"
-            advice[name] = Advice(False, advice[name].strength, reason, last_resort=True)
-        elif advice[name].suggested and group is not None and _marks_groups(values, group, train):
-            reason = f"each {quoted(groups)} has its own, so its held-out values are new"
-            advice[name] = Advice(False, advice[name].strength, reason, last_resort=True)
+            advice[name] = _judge(name, sample[name], y, dataset)
+        if how := only_for_one_outcome(sample[name].blank, y, target):
+            advice[name] = Advice(False, advice[name].strength, how, leaks=True, last_resort=True)
         if isinstance(values, Labels) and (advice[name].suggested or advice[name].last_resort):
             categories[name] = learn_category(name, values, train, None)
 
-    def numeric_inputs() -> dict[str, Floats]:
-        return {
-            name: values.array
-            for name, values in sample.items()
-            if advice[name].suggested and isinstance(values, Numbers)
-        }
+    def suggested() -> dict[str, Values]:
+        return {name: values for name, values in sample.items() if advice[name].suggested}
 
-    if not target.classes and (culprits := find_identity(numeric_inputs(), y[rows])):
-        reason = (
-            f"it gives the answer away, as {quoted(target.name)} can be calculated exactly from "
-            f"{named(culprits)}"
-        )
-        for name in culprits:
-            advice[name] = Advice(
-                False, advice[name].strength, reason, leaks=True, last_resort=True
-            )
-    for name, others in find_repeats(numeric_inputs()).items():
-        reason = f"it is redundant, as it can be calculated from {named(others)}"
-        advice[name] = Advice(False, advice[name].strength, reason)
-    codes = {n: v.codes for n, v in sample.items() if advice[n].suggested and isinstance(v, Labels)}
+    def numeric() -> dict[str, Floats]:
+        return {name: v.array for name, v in suggested().items() if isinstance(v, Numbers)}
+
+    def against(name: str, reason: str, **more: bool) -> None:
+        advice[name] = Advice(False, advice[name].strength, reason, **more)
+
+    def beside(name: str, *extras: Derived) -> None:
+        advice[name] = replace(advice[name], extras=(*advice[name].extras, *extras))
+
+    for name, reason in _group_marks(dataset, suggested(), rows):
+        against(name, reason, last_resort=name not in numeric())
+    rule = None if target.classes else find_rule(numeric(), y)
+    if rule and _is_a_leak(rule, numeric(), advice, y):
+        for name in rule.columns:
+            reason = f"it gives the answer away, as {rule.text(target.name)}"
+            against(name, reason, leaks=True, last_resort=True)
+    elif rule and rule.as_input:
+        beside(rule.columns[-1], rule.as_input)
+    for name, others in find_repeats(numeric()).items():
+        against(name, f"it is redundant, as it can be calculated from {named(others)}")
+    codes = {name: v.codes for name, v in suggested().items() if isinstance(v, Labels)}
     unpooled = [name for name in codes if OTHER not in categories[name].levels]
     for name, finer in find_nested(codes, unpooled).items():
-        reason = f"it is redundant, as {quoted(finer)} already tells it"
-        advice[name] = Advice(False, advice[name].strength, reason)
-    if not any(entry.suggested for entry in advice.values()):
+        against(name, f"it is redundant, as {quoted(finer)} already tells it")
+    if not suggested():
         for name, entry in advice.items():
             advice[name] = Advice(True, entry.strength) if entry.last_resort else entry
-    inputs = {name: values for name, values in sample.items() if advice[name].suggested}
+    inputs, truth = suggested(), _as_columns(y, target)
     for name in inputs:
         if table.columns[name].kind == "date":
-            advice[name] = replace(advice[name], seasons=tuple(find_seasons(name, inputs, truth)))
+            beside(name, *find_seasons(name, inputs, truth))
+    for name in telling_blanks(inputs, truth):
+        if table.columns[name].kind == "number":
+            beside(name, Derived("blank", (name,)))
     return _within_limits(advice, categories, len(train), target.outputs)
 
 
-def _marks_groups(values: Values, group: "pd.Series[int]", rows: Ints) -> bool:
-    """Whether nearly every row's level occurs in one group only, as a customer's postcode does."""
-    if not isinstance(values, Labels):
+def _as_columns(y: Targets, target: Target) -> Floats:
+    return np.eye(len(target.classes))[y] if target.classes else y[:, None]
+
+
+def _is_a_leak(
+    rule: Rule, numeric: Mapping[str, Floats], advice: Mapping[str, Advice], y: Floats
+) -> bool:
+    """A total's own parts, in a table whose other columns predict it: those are what is asked for."""
+    others = [
+        name for name, entry in advice.items() if entry.suggested and name not in rule.columns
+    ]
+    if rule.multiplies or not others:
         return False
-    return bool((group.groupby(values.codes[rows]).transform("nunique") == 1).mean() > 0.8)
+    names, X, rows = standardised({name: numeric[name] for name in others if name in numeric})
+    if names and len(X) > 10 * len(names):
+        goal = y[rows] - y[rows].mean()
+        left = goal - X @ np.linalg.lstsq(X, goal)[0]
+        if left @ left / (len(X) - len(names)) < (1 - OTHERS_PREDICT) * goal.var():
+            return True
+    return len(y) >= 30 and max(advice[name].strength for name in others) ** 2 > OTHERS_PREDICT
 
 
-def _judge(
-    name: str, values: Values, truth: Floats, target: Target, table_rows: int, is_date: bool
-) -> Advice:
-    present = np.arange(len(truth)) if values.blank is None else np.flatnonzero(~values.blank)
-    values, truth, mostly_blank = (
-        values.take(present),
-        truth[present],
-        1 - len(present) / len(truth),
-    )
-    m, different, link = len(present), distinct(values), strength(values, truth)
-    reason, last_resort = "", True
+def _group_marks(
+    dataset: Dataset, inputs: Mapping[str, Values], rows: Ints
+) -> Iterator[tuple[str, str]]:
+    """The inputs that only say whose row it is, each with the reason."""
+    if (held := dataset.split.groups) is None:
+        whole = (v.array[:50] for v in inputs.values() if isinstance(v, Numbers))
+        if any(not (head > np.floor(head)).any() for head in whole):
+            found = find_groups(dataset.table, dataset.target.name, dataset.train)
+            if found and isinstance(inputs.get(found.name), Numbers):
+                yield found.name, CODES
+        return
+    assert dataset.groups is not None
+    group = pd.Series(dataset.groups[rows])
+    for name, values in inputs.items():
+        if name == held:
+            yield name, "it says whose row it is, and the test is on new ones"
+        elif isinstance(values, Labels) and _marks_groups(values, group):
+            yield name, f"each {quoted(held)} has its own, so its held-out values are new"
+
+
+def _marks_groups(values: Labels, group: "pd.Series[int]") -> bool:
+    """Whether nearly every row's level occurs in one group only, as a customer's postcode does."""
+    return bool((group.groupby(values.codes).transform("nunique") == 1).mean() > 0.8)
+
+
+def _present(values: Values, y: Targets) -> tuple[Values, Targets]:
+    if values.blank is None:
+        return values, y
+    rows = np.flatnonzero(~values.blank)
+    return values.take(rows), y[rows]
+
+
+def _judge(name: str, every: Values, truth: Targets, dataset: Dataset) -> Advice:
+    table, target = dataset.table, dataset.target
+    (values, y), column = _present(every, truth), table.columns[name]
+    m, different, link = len(y), distinct(values), strength(values, _as_columns(y, target))
     if isinstance(values, Labels):
         if different > MOSTLY_DIFFERENT * m and (different > 10 or different == m):
-            reason, last_resort = (
-                "it looks like an identifier or free text: most values differ",
-                False,
+            return Advice(
+                False, link, "it looks like an identifier or free text: most values differ"
             )
-        elif link > 1 - 1e-9 and different == len(target.classes) and m >= 10:
+        if link > 1 - 1e-9 and different == len(target.classes) and m >= 10:
             reason = f"it gives the answer away, being {quoted(target.name)} under other names"
             return Advice(False, link, reason, leaks=True, last_resort=True)
-    elif not is_date and m and (values.array == np.round(values.array)).all():
-        low, high = values.array.min(), values.array.max()
-        unique = different == m and m >= 8
-        # From 0 or 1, or from a number such as 5001 that is no year.
-        first = low if low >= 1_000 and not 1_800 <= low <= 2_100 else 0
-        counts = low >= 0 and high - first <= table_rows + 1
-        if is_id_name(name) and different > 0.3 * m:
-            reason = "it looks like an identifier"
-        elif names_a_group(name) and different > 2:
-            reason = "its numbers look like codes, not amounts; to use it, make it a category"
-        elif unique and counts and (target.classes or link < STRONG):
-            reason = "it looks like a row counter"
-        elif unique and m >= 30 and low >= 1e5 and len(str(low)) == len(str(high)) and link < 0.1:
-            reason = "it looks like an identifier"
-    if not reason and mostly_blank > MOSTLY_BLANK and link < STRONG:
-        reason = "it is mostly blank"
-    if reason:
-        return Advice(False, link, reason, last_resort=last_resort)
-    too_good = link > TOO_GOOD
-    if len(target.classes) == 2 and isinstance(values, Numbers):
-        too_good |= abs(auc(truth[:, 1] > 0, values.array) - 0.5) > 0.499
-    return Advice(True, link, too_good=too_good and m >= 20)
+    elif column.kind == "number" and not column.scale and m and name != dataset.split.latest:
+        weak = bool(target.classes) or link < STRONG
+        if reason := _not_an_amount(name, values.array, different, link, weak, len(table.frame)):
+            return Advice(False, link, reason, last_resort=not names_a_group(name))
+    if 1 - m / len(truth) > MOSTLY_BLANK and link < STRONG:
+        return Advice(False, link, "it is mostly blank", last_resort=True)
+    return Advice(True, link, too_good=link > STRONG and is_too_good(values, y, target, link))
+
+
+def _not_an_amount(
+    name: str, values: Floats, different: int, link: float, weak: bool, table_rows: int
+) -> str:
+    if (values != np.round(values)).any():
+        return ""
+    low, high, m = values.min(), values.max(), len(values)
+    if is_id_name(name) and different > 0.3 * m:
+        return "it looks like an identifier"
+    if are_codes(name, values):
+        return CODES
+    if different < m:
+        unrelated = link * link * m < 10
+        tagged = may_be_id_name(name) and different > 0.9 * m and unrelated
+        return "it looks like an identifier" if tagged else ""
+    # From 0 or 1, or from a number such as 5001 that is no year.
+    first = low if low >= 1_000 and not 1_800 <= low <= 2_100 else 0
+    if m >= 8 and low >= 0 and high - first <= table_rows + 1 and weak:
+        return "it looks like a row counter"
+    long = m >= 30 and low >= 1e5 and len(str(low)) == len(str(high)) and link < 0.1
+    return "it looks like an identifier" if long or (may_be_id_name(name) and weak) else ""
+
+
+def is_too_good(values: Values, y: Targets, target: Target, link: float | None = None) -> bool:
+    """Whether this column alone all but fixes the target. `link` is its strength, if known."""
+    values, y = _present(values, y)
+    if len(y) < 20:
+        return False
+    if (strength(values, _as_columns(y, target)) if link is None else link) > TOO_GOOD:
+        return True
+    two = len(target.classes) == 2
+    return two and isinstance(values, Numbers) and abs(auc(y > 0, values.array) - 0.5) > 0.499
 
 
 def strength(values: Values, truth: Floats) -> float:
@@ -234,7 +311,7 @@ def _within_limits(
     for name in sorted(advice, key=lambda name: -advice[name].strength):
         if advice[name].suggested:
             terms = len(categories[name].levels) - 1 if name in categories else 1
-            terms += sum(len(OPERATIONS[s.operation].levels) for s in advice[name].seasons)
+            terms += sum(len(OPERATIONS[s.operation].levels) or 1 for s in advice[name].extras)
             if terms <= room:
                 room -= terms
             else:

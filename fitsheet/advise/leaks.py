@@ -1,93 +1,97 @@
-"""Columns that are exact sums or products of others: leaks and redundancy, as against correlation."""
+"""Inputs that may be known only after the event. Only the user can tell, so each is a question."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
-from mlcore.types import Floats, Ints, Mask
+from fitsheet.advise.blank_patterns import only_for_one_outcome
+from fitsheet.advise.inputs import SAMPLE_ROWS, TOO_GOOD, is_too_good, will_you_know
+from fitsheet.advise.rules import Rule, find_rule
+from fitsheet.data.dataset import Dataset
+from fitsheet.data.inputs import sources, table_values
+from fitsheet.data.split import thin
+from fitsheet.data.values import Numbers
+from fitsheet.evaluate.assessment import Scored
+from fitsheet.notes import Note
+from fitsheet.words import named, percent, quoted
+from mlcore.types import Floats
 
-# Of a column's standard deviation: loose enough for totals rounded to cents, and a hundred times
-# tighter than a laboratory calibration with an R² of 0.9999.
-EXACT = 1e-4
-SPARE_ROWS = 3  # with no more rows than columns, anything is an exact sum of the rest
-
-
-def find_identity(columns: dict[str, Floats], y: Floats) -> list[str]:
-    """The columns from which y follows exactly, as a weighted sum or a product of powers."""
-    if found := _exact_sum(columns, y):
-        return found
-    positive = y > 0
-    logs = {
-        name: np.log(values[positive])
-        for name, values in columns.items()
-        if not (values[positive] <= 0).any()
-    }
-    return _exact_sum(logs, np.log(y[positive]))
+CARRYING_ROWS, FEWEST_RIVALS = 1_000, 4
+CARRIES, AHEAD = 0.4, 2  # of the model's gain over guessing, and times what any other column does
 
 
-def find_repeats(columns: dict[str, Floats]) -> dict[str, list[str]]:
-    """Each column that is an exact weighted sum of earlier ones, with those."""
-    names, matrix, _ = _standardised(columns)
-    if len(matrix) < len(names) + SPARE_ROWS + 1 or len(names) < 2:
-        return {}
-    small = np.asarray(np.linalg.qr(matrix, mode="r"))
-    kept: list[int] = []
-    repeats, basis = {}, np.empty((len(small), 0))
-    for position, name in enumerate(names):
-        rest = small[:, position] - basis @ (basis.T @ small[:, position])
-        rest -= basis @ (basis.T @ rest)
-        if (length := np.linalg.norm(rest)) > EXACT / 100:
-            kept.append(position)
-            basis = np.column_stack([basis, rest / length])
-        else:
-            weights = np.linalg.lstsq(small[:, kept], small[:, position])[0]
-            repeats[name] = [names[kept[i]] for i in np.flatnonzero(np.abs(weights) > EXACT)]
-    return repeats
+def _in_use(text: str, columns: Sequence[str], kind: str, sure: bool = True) -> Note:
+    return Note(
+        f"{text} {will_you_know(columns)}",
+        "warning" if sure else "question",
+        remedy="leave out columns",
+        kind=kind,
+        columns=tuple(columns),
+    )
 
 
-def find_nested(categories: dict[str, Ints], finer: Iterable[str]) -> dict[str, str]:
-    """Each category that one of `finer` settles, as a country settles its continent, with that one."""
-    names, nested = list(categories), dict[str, str]()
-    matrix = np.array(list(categories.values()))
-    for name in finer:
-        if name not in nested:
-            _, first, level = np.unique(categories[name], return_index=True, return_inverse=True)
-            twin = first[level]  # for each row, the first row of the same level
-            later = np.flatnonzero(twin != np.arange(len(twin)))
-            if len(later) >= SPARE_ROWS:
-                # A few rows rule out nearly every column, before the rest are looked at.
-                likely = (matrix[:, twin[later[:30]]] == matrix[:, later[:30]]).all(axis=1)
-                for other in np.flatnonzero(likely):
-                    if names[other] != name and (matrix[other, twin] == matrix[other]).all():
-                        nested[names[other]] = name
-    return nested
+def exact_rule(dataset: Dataset) -> Rule | None:
+    """Among the columns behind the inputs."""
+    if dataset.target.classes:
+        return None
+    rows, columns = thin(dataset.train, SAMPLE_ROWS), table_values(dataset.table, *dataset.inputs)
+    numeric = {name: v.array[rows] for name, v in columns.items() if isinstance(v, Numbers)}
+    return find_rule(numeric, dataset.y[rows])
 
 
-def _exact_sum(columns: dict[str, Floats], y: Floats) -> list[str]:
-    names, matrix, rows = _standardised(columns)
-    if not names or len(matrix) < 2 + SPARE_ROWS or not np.ptp(y[rows]):
+def known_too_late(run: Scored) -> list[Note]:
+    dataset, target, outcome = run.dataset, run.dataset.target, run.model.outcome
+    places = thin(np.arange(len(dataset.train)), CARRYING_ROWS)
+    rows, scores = dataset.train[places], run.train_scores[places]
+    y, name = dataset.y[rows], quoted(target.name)
+    guessing = outcome.mean_loss(np.tile(outcome.guess(y), (len(y), 1)), y)
+    left = outcome.mean_loss(scores, y) / guessing if guessing else 1.0
+    if left < 0.3 and (rule := exact_rule(dataset)):
+        verb = "gives" if len(rule.columns) == 1 else "give"
+        text = f"{named(rule.columns)} {verb} the answer away: {rule.text(target.name)}, exactly."
+        return [_in_use(text, rule.columns, "exact rule")]
+    own = {item: v.take(rows) for item, v in dataset.values.items() if isinstance(item, str)}
+    late = [
+        _in_use(f"{quoted(item)} may give the answer away: {how}.", [item], "known too late")
+        for item, values in own.items()
+        if (how := only_for_one_outcome(values.blank, y, target))
+    ]
+    # A lone input that is known to be strong is a calibration, and leaves nothing to decide.
+    if late or len(sources(*dataset.inputs)) < 2 or len(rows) < 20:
+        return late
+    if left < 2 * (1 - TOO_GOOD**2) and (
+        suspects := [item for item, values in own.items() if is_too_good(values, y, target)]
+    ):
+        text = f"This score may be too good to be true: {named(suspects)} almost fixes {name}."
+        return [_in_use(text, suspects, "known too late")]
+    if len(own) < FEWEST_RIVALS or left > 0.9 or len(rows) < 3 * len(own):
         return []
-    goal = y[rows] - y[rows].mean()
-    goal /= np.linalg.norm(goal)
-    if len(matrix) < len(names) + SPARE_ROWS + 1:  # too few rows for sums: look for a lone copy
-        return [names[i] for i in np.flatnonzero(1 - (goal @ matrix) ** 2 < EXACT**2)]
-    weights = np.linalg.lstsq(matrix, goal, rcond=1e-9)[0]
-    if np.linalg.norm(goal - matrix @ weights) > EXACT:
+    losses = _losses_without(run, places)
+    (second, _), (first, column) = sorted((loss, c) for c, loss in losses.items())[-2:]
+    first, second = ((loss / guessing - left) / (1 - left) for loss in (first, second))
+    if first < max(CARRIES, AHEAD * second):
         return []
-    return [names[i] for i in np.flatnonzero(np.abs(weights) > 10 * EXACT)]
+    text = (
+        f"{quoted(column)} alone gives {percent(min(first, 1))} of this model's gain over guessing."
+    )
+    return [_in_use(text, [column], "known too late", sure=False)]
 
 
-def _standardised(columns: dict[str, Floats]) -> tuple[list[str], Floats, Mask]:
-    """Columns of unit length on the rows where all have values, less those with many blanks."""
-    full = {name: v for name, v in columns.items() if len(v) and np.isnan(v).mean() <= 0.1}
-    if not full:
-        return [], np.empty((0, 0)), np.empty(0, dtype=bool)
-    matrix = np.column_stack(list(full.values()))
-    rows: Mask = ~np.isnan(matrix.sum(axis=1))
-    if not rows.any():
-        return [], np.empty((0, 0)), rows
-    varies = np.ptp(matrix[rows], axis=0) > 0
-    matrix = matrix[rows][:, varies]
-    matrix -= matrix.mean(axis=0)
-    names = [name for name, kept in zip(full, varies, strict=True) if kept]
-    return names, matrix / np.linalg.norm(matrix, axis=0), rows
+def _losses_without(run: Scored, places: np.ndarray) -> dict[str, float]:
+    """For each column, the loss if its part of the scores had to be guessed from the other parts."""
+    dataset, model, rows = run.dataset, run.model, run.dataset.train[places]
+    X, names = model.design.apply(dataset.values, rows), sources(*dataset.inputs)
+    position, k = {name: at for at, name in enumerate(names)}, model.theta.shape[1]
+    shares = np.zeros((X.shape[1], len(names)))
+    for column, behind in enumerate(model.design.behind):
+        for name in (used := sources(*behind)):
+            shares[column, position[name]] = 1 / len(used)
+    unique: Floats = np.empty((len(rows), len(names), k))
+    for output in range(k):
+        parts = X @ (shares * model.theta[:, [output]])
+        parts -= parts.mean(axis=0)
+        products = parts.T @ parts
+        inverse = np.linalg.inv(products + np.eye(len(names)) * (1e-9 * products.trace() + 1e-200))
+        unique[:, :, output] = parts @ (inverse / inverse.diagonal())
+    losses = model.outcome.losses(run.train_scores[places, None] - unique, dataset.y[rows])
+    return dict(zip(names, losses.mean(axis=0).tolist(), strict=True))

@@ -5,25 +5,23 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from fitsheet.advise.inputs import SAMPLE_ROWS, TOO_GOOD, advise, too_good_inputs
-from fitsheet.advise.leaks import find_identity
-from fitsheet.advise.outliers import MISS_GAP, MOST_WILD, beyond_gap, wild_inputs
+from fitsheet.advise.leaks import known_too_late
+from fitsheet.data.copies import copy_marks
 from fitsheet.data.dataset import Dataset
-from fitsheet.data.identifiers import copy_marks
+from fitsheet.data.slips import wild_values
 from fitsheet.data.values import Numbers
 from fitsheet.evaluate.assessment import Scored
-from fitsheet.model.outcomes.classes import Classes
 from fitsheet.notes import Note
 from fitsheet.words import count, named, percent, quoted
-from mlcore.metrics import r2
 
 FEW_EXAMPLES = 5  # training rows of a class
 FEWEST_ROWS_PER_TERM = 3
+MOST_WILD = 3  # columns
 COPIED_SHARE = 0.02  # of the held-out rows
 
 
 def check_answer(run: Scored) -> Iterator[Note]:
-    yield from _too_good(run)
+    yield from known_too_late(run)
     yield from _rare_classes(run.dataset)
     yield from _copies(run.dataset)
     yield from _mistyped(run)
@@ -31,7 +29,7 @@ def check_answer(run: Scored) -> Iterator[Note]:
 
 def _copies(dataset: Dataset) -> Iterator[Note]:
     held = dataset.holdout
-    if not len(held) or (marks := copy_marks(dataset.table)) is None:
+    if dataset.split.drop_copies or not len(held) or (marks := copy_marks(dataset.table)) is None:
         return
     copied = held[pd.Index(marks[held]).isin(marks[dataset.train])]
     if len(copied) > COPIED_SHARE * len(held):
@@ -42,66 +40,42 @@ def _copies(dataset: Dataset) -> Iterator[Note]:
             "count repeated rows once.",
             "warning",
             remedy="count copies once",
+            kind="copies",
         )
 
 
 def _mistyped(run: Scored) -> list[Note]:
     """One mistyped cell can outweigh all the other rows together."""
-    dataset, target, wild = run.dataset, run.dataset.target, wild_inputs(run.dataset)
+    dataset, target, used = run.dataset, run.dataset.target, run.dataset.used
+    wild = {
+        name: used[found]
+        for name, values in dataset.values.items()
+        if isinstance(name, str) and isinstance(values, Numbers)
+        if len(found := wild_values(values.array[used]))
+    }
     if not wild and not target.classes:  # a wild input would show as a wild miss too
         rows, m = dataset.used, len(dataset.train)
         truth = run.model.outcome.to_scale(dataset.y[rows])
-        misses = np.abs(truth - np.append(run.train_scores, run.holdout_scores))
-        found = beyond_gap(misses, MISS_GAP)
+        misses = truth - np.append(run.train_scores, run.holdout_scores)
+        found = wild_values(misses)
         # A flexible curve can miss an ordinary held-out row wildly, so that must also be an extreme.
         extreme = (truth[found] < truth[:m].min()) | (truth[found] > truth[:m].max())
-        real = misses[found] > 1e-6 * truth[:m].std()
-        wild[target.name] = rows[found[real & ((found < m) | extreme)]]
+        real = np.abs(misses[found]) > 1e-6 * truth[:m].std()
+        # Several slips drag the fit and so hide one another, but not among the values themselves.
+        wild[target.name] = rows[
+            np.union1d(found[real & ((found < m) | extreme)], wild_values(truth))
+        ]
     return [
         Note(
             f"{quoted(name)} in {dataset.row_numbers(rows)} is far out of line with all the other "
             "rows, enough to sway the fit and its score. If it is mistyped, leave it out.",
             "warning",
             rows=tuple(dataset.table.frame.index[rows].tolist()),
+            kind="slips",
         )
         for name, rows in list(wild.items())[:MOST_WILD]
         if len(rows)
     ]
-
-
-def _too_good(run: Scored) -> Iterator[Note]:
-    dataset, model, scores = run.dataset, run.model, run.train_scores
-    outcome, rows, name = model.outcome, dataset.train, quoted(dataset.target.name)
-    if len(rows) < FEWEST_ROWS_PER_TERM * len(model.theta):
-        return
-    y = dataset.y[rows]
-    if isinstance(outcome, Classes):
-        if len(rows) < 50 or (outcome.decide(scores, 0.5) != y).any():
-            return
-    elif r2(y, outcome.to_units(scores[:, 0])) < TOO_GOOD**2:
-        return
-    else:
-        sample = rows[:: len(rows) // SAMPLE_ROWS + 1]
-        numeric = {
-            str(i): v.array[sample] for i, v in dataset.values.items() if isinstance(v, Numbers)
-        }
-        if culprits := find_identity(numeric, dataset.y[sample]):
-            yield Note(
-                f"{named(culprits)} {'gives' if len(culprits) == 1 else 'give'} the answer away: "
-                f"{name} follows exactly, which is an identity and not a prediction. Leave out what "
-                "you will not know beforehand.",
-                "warning",
-            )
-            return
-    suspects = too_good_inputs(dataset, advise(dataset))
-    # A lone input that is known to be strong is a calibration, and leaves nothing to decide.
-    if suspects and len(dataset.inputs) > 1:
-        yield Note(
-            f"This score may be too good to be true: {named(suspects)} almost fixes "
-            f"{name}. Will you know it before you need the prediction? If not, leave it out.",
-            "warning",
-            remedy="leave out suspects",
-        )
 
 
 def _rare_classes(dataset: Dataset) -> Iterator[Note]:

@@ -12,6 +12,7 @@ import pandas as pd
 from fitsheet.advise.best_run import BestRun
 from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.memory import remembered
+from fitsheet.analysis.recommendation import on_every_row
 from fitsheet.data.inputs import Input
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.evaluate.importance import accuracy_lost
@@ -95,4 +96,6 @@ def effects_in_use(analysis: Analysis) -> Effects:
         analysis = analysis.but(model_file=None)
     use = in_use(analysis)
     assert use.run
+    if isinstance(use.run, BestRun):  # without any figures for known groups, which are no effects
+        return effects(analysis, use.run, on_every_row(analysis).model)
     return effects(analysis, use.run, use.model)

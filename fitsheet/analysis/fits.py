@@ -146,7 +146,7 @@ def spec_of(analysis: Analysis, setup: Setup) -> Spec:
 def setup_run(analysis: Analysis, setup: Setup) -> Run:
     """Prepared on the side, since its inputs may not be the plan's."""
     spec = spec_of(analysis, setup)
-    dataset = prepare(analysis.table, spec, analysis.split)
+    dataset = prepare(analysis.rows.table, spec, analysis.split)
     if spec.solver is None:
         return train_on(dataset, spec)
     steps = Recording(dataset, spec, descent_fit(dataset, replace(spec, solver=None)))

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fitsheet.advise import defaults
+from fitsheet.advise import defaults, targets
 from fitsheet.advise.inputs import Advice, advise, choose_inputs, suggested_inputs
 from fitsheet.analysis.memory import remembered
+from fitsheet.data.copies import has_many_copies
 from fitsheet.data.dataset import Dataset, split_rows
+from fitsheet.data.identifiers import are_codes, with_labels
 from fitsheet.data.inputs import Input, sources
 from fitsheet.data.spec import Spec
 from fitsheet.data.split import Split
+from fitsheet.tables import Table
 from fitsheet.teach.starting_points import multiplies_inputs
 
 if TYPE_CHECKING:
@@ -23,7 +26,7 @@ def target_name(analysis: Analysis) -> str:
     if (decided := analysis.plan.target) is not None:
         return decided
     table = analysis.table
-    return analysis.recall(defaults.first_target, table) or list(table.columns)[-1]
+    return analysis.recall(targets.first_target, table) or list(table.columns)[-1]
 
 
 def predicts_classes(analysis: Analysis) -> bool:
@@ -33,11 +36,15 @@ def predicts_classes(analysis: Analysis) -> bool:
         return True
     if plan.task != "auto":
         return plan.task == "class"
-    return bool(analysis.recall(defaults.class_count, analysis.table, name))
+    return bool(analysis.recall(targets.class_count, analysis.table, name))
+
+
+def advised_split(analysis: Analysis) -> Split:
+    return analysis.recall(defaults.first_split, analysis.table, analysis.target)
 
 
 def split(analysis: Analysis) -> Split:
-    plan, advised = analysis.plan, analysis.recall(defaults.first_split, analysis.table)
+    plan, advised = analysis.plan, advised_split(analysis)
     latest, groups = plan.latest, plan.groups
     if latest is None and groups is None and not plan.at_random:
         latest, groups = advised.latest, advised.groups
@@ -47,25 +54,55 @@ def split(analysis: Analysis) -> Split:
         latest,
         None if groups == analysis.target else groups,
         plan.leave_out,
-        plan.drop_copies,
+        analysis.recall(has_many_copies, analysis.table)
+        if plan.drop_copies is None
+        else plan.drop_copies,
         plan.train_rows,
+        plan.drop_slips,
     )
 
 
 def target_spec(analysis: Analysis) -> Spec:
-    plan = analysis.plan
+    plan, positive = analysis.plan, analysis.plan.positive
+    if positive is None and plan.above is None and plan.task != "number":
+        positive = analysis.recall(targets.rare_class, analysis.table, analysis.target)
     return Spec(
         analysis.target,
         task=plan.task,
-        positive=plan.positive,
+        positive=positive,
         log_target=plan.log_target,
         above=plan.above,
+        errors="robust",
     )
+
+
+def labelled_table(analysis: Analysis) -> Table:
+    """The table with its codes as categories, so that no ID is taken for an amount."""
+    plan, table, advised = analysis.plan, analysis.table, advised_split(analysis)
+    kinds = plan.reading.get("kinds")
+    settled = {analysis.target, plan.latest, *(kinds if isinstance(kinds, dict) else ())}
+    settled.update(
+        sources(*(i for i in (*plan.made, *(plan.inputs or ())) if not isinstance(i, str)))
+    )
+    coded = analysis.recall(_coded_columns, table, advised.groups)
+    names = tuple(name for name in coded if name not in settled)
+    return analysis.recall(with_labels, table, names) if names else table
+
+
+def _coded_columns(table: Table, groups: str | None) -> list[str]:
+    """Only those whose codes repeat: the others make no category."""
+    return [
+        name
+        for name, column in table.columns.items()
+        if column.kind == "number"
+        and (name == groups or are_codes(name, table.frame[name].to_numpy()))
+        and not table.frame[name].is_unique
+    ]
 
 
 @remembered()
 def rows(analysis: Analysis) -> Dataset:
-    return split_rows(analysis.table, target_spec(analysis), analysis.split)
+    return split_rows(labelled_table(analysis), target_spec(analysis), analysis.split)
 
 
 @remembered()

@@ -8,15 +8,22 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fitsheet.advise.best_run import BestRun, best_run
-from fitsheet.advise.inputs import prepare
+from fitsheet.advise.defaults import time_column
+from fitsheet.advise.dependence import allowing_for_the_rows
+from fitsheet.advise.inputs import held_back, prepare
+from fitsheet.advise.leaks import exact_rule
 from fitsheet.analysis import fits
 from fitsheet.analysis.memory import remembered
+from fitsheet.data.dataset import Dataset
+from fitsheet.data.inputs import sources
 from fitsheet.data.shapes import SHAPES, Shape
-from fitsheet.data.split import thin
-from fitsheet.evaluate.cross_validation import predict_unseen
+from fitsheet.data.split import split_times, thin
+from fitsheet.evaluate.cross_validation import Unseen, predict_unseen
 from fitsheet.evaluate.folds import make_folds
+from fitsheet.evaluate.known_groups import Offsets
 from fitsheet.evaluate.really_better import difference
 from fitsheet.evaluate.recommend.choice import choose, obstacles
+from fitsheet.evaluate.recommend.scales import Scale
 from fitsheet.model.model import Model, make_model
 from fitsheet.model.outcomes.number import Number
 from fitsheet.model.ranges import SAMPLE_ROWS, holding
@@ -28,6 +35,7 @@ if TYPE_CHECKING:
     from fitsheet.analysis.analysis import Analysis
 
 SURE_HOLDOUT_ROWS = 2_000  # fewer may miss a weak pattern, which cross-validation then looks for
+MUCH_BETTER, ALL_BUT_EXACT = 0.9, 0.5  # of the error for a new group, and of guessing's
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +44,7 @@ class Recommendation:
     verdict: Verdict
     error: float  # on unseen rows: RMSE, or log loss
     beats_guessing: bool
+    known_error: float | None = None  # for a group that it has seen, where that is much lower
 
 
 @remembered()
@@ -50,7 +59,21 @@ def recommendation(analysis: Analysis) -> Recommendation:
             losses = predict_unseen(dataset, run.learn, folds, progress).losses
     beats = difference(losses, 0, 1) < 0
     verdict = best_fit.verdict(run, found, unseen, losses, bool(_insisted(analysis)))
-    return Recommendation(run, verdict, found.errors[1], beats)
+    close = found.errors[0] < ALL_BUT_EXACT * found.errors[2]
+    if close and len(dataset.inputs) > 1 and (rule := exact_rule(dataset)):  # one has its trendline
+        verdict, beats = best_fit.rule_verdict(run, found, rule), True
+    known = _known_error(run, unseen)
+    if known is None or known > MUCH_BETTER * found.errors[1]:
+        return Recommendation(run, verdict, found.errors[1], beats)
+    verdict = best_fit.with_known_groups(verdict, run, found, known)
+    return Recommendation(run, verdict, found.errors[1], beats, known)
+
+
+def _known_error(run: BestRun, unseen: Unseen) -> float | None:
+    if not (offsets := Offsets.of(run.dataset, run.choice.scale)):
+        return None
+    name = time_column(table := run.dataset.table)
+    return offsets.error(unseen, None if name is None else split_times(table, name).array)
 
 
 @remembered(len(SHAPES) + 1)
@@ -76,26 +99,48 @@ def recommendation_notes(analysis: Analysis) -> tuple[Note, ...]:
     if shape and not _insisted(analysis):
         reason = shape_obstacles(analysis).get(shape, "needs one number to predict another from")
         lapsed = [Note(trendlines.unavailable(shape, reason), "warning")]
-    return (*lapsed, *run.notes)
+    asked = (
+        held_back(analysis.advice, sources(*analysis.inputs))
+        if analysis.plan.inputs is None
+        else ()
+    )
+    return (*lapsed, *run.notes, *asked)
 
 
 @remembered()
 def recommended_model(analysis: Analysis) -> Model:
+    """Fitted on every row, with a figure for each known group where those are told much better."""
+    refit = on_every_row(analysis)
+    offsets = Offsets.of(refit.dataset, refit.scale)
+    known = offsets and recommendation(analysis).known_error is not None
+    return offsets.added_to(refit.model) if offsets and known else refit.model
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    model: Model
+    dataset: Dataset
+    scale: Scale
+
+
+@remembered()
+def on_every_row(analysis: Analysis) -> Refit:
     """The same recipe on every row. A trendline keeps the shape that the verdict names."""
     run = recommendation(analysis).run
     if not len(run.dataset.holdout):
-        return run.model
+        return Refit(run.model, run.dataset, run.choice.scale)
     dataset = prepare(
-        analysis.table, analysis.spec, replace(analysis.split, holdout=0, train_rows=None)
+        run.dataset.table, analysis.spec, replace(analysis.split, holdout=0, train_rows=None)
     )
     shape = run.choice.shape if obstacles(dataset).get(run.choice.shape) == "" else None
     with analysis.working("Fitting every row") as progress:
-        fitted = choose(dataset, dataset.train, shape, progress, with_ranges=True).predictor
+        choice = choose(dataset, dataset.train, shape, progress, with_ranges=True)
+    fitted = allowing_for_the_rows(dataset, choice.predictor, choice.scale, choice.correlation)
     if fitted.ranges and (factor := _shortfall(run)) > 1:
         wider = replace(fitted.ranges, multiplier=factor * fitted.ranges.multiplier)
         fitted = replace(fitted, ranges=wider)
     record = replace(run.model.record, train_rows=len(dataset.train), refitted=True)
-    return make_model(dataset, fitted, record)
+    return Refit(make_model(dataset, fitted, record), dataset, choice.scale)
 
 
 def _shortfall(run: BestRun) -> float:
@@ -139,7 +184,7 @@ def parameters(analysis: Analysis) -> list[trendlines.Parameter]:
     """Of the trendline in use, fitted on every row."""
     if not shape_obstacles(analysis):
         return []
-    return trendlines.parameters(recommended_model(analysis))
+    return trendlines.parameters(on_every_row(analysis).model)
 
 
 def how_chosen(analysis: Analysis) -> list[str]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fitsheet.data.identifiers import copy_marks
+from fitsheet.data.copies import copy_marks
 from fitsheet.data.inputs import Input, table_values
+from fitsheet.data.slips import find_slips
 from fitsheet.data.spec import Spec
 from fitsheet.data.split import Split, find_rows, held_out, split_groups, split_times
 from fitsheet.data.target import (
@@ -23,7 +24,7 @@ from fitsheet.data.values import Labels, Values, require_usable_size
 from fitsheet.errors import UserError
 from fitsheet.notes import Note
 from fitsheet.tables import Table
-from fitsheet.words import count, listed, quoted
+from fitsheet.words import count, listed, number, quoted
 from mlcore import splits
 from mlcore.types import Floats, Ints, Mask, Targets
 
@@ -74,13 +75,19 @@ def split_rows(table: Table, spec: Spec, split: Split) -> Dataset:
         (truth.blank, f"because {quoted(spec.target)} is blank"),
         (times.blank if times else None, f"because {quoted(split.latest)} is blank"),
     ]
-    if split.drop_copies and (marks := copy_marks(table)) is not None:
-        reasons.append((pd.Index(marks).duplicated(), "as a copy of an earlier row"))
     left_out = []
     for unusable, reason in reasons:
         if unusable is not None and (lost := unusable & usable).any():
             usable &= ~lost
             left_out.append((np.flatnonzero(lost), reason))
+    copies, slips = np.zeros(0, dtype=np.intp), {}
+    if split.drop_copies and (marks := copy_marks(table)) is not None:
+        copies = np.flatnonzero(usable)[pd.Index(marks[usable]).duplicated()]
+        usable[copies] = False
+    if split.drop_slips:
+        slips = find_slips(table, spec.target, truth, np.flatnonzero(usable))
+        for wild in slips.values():
+            usable[wild] = False
     rows = np.flatnonzero(usable)
     require_rows(
         len(rows), f"with a value of {quoted(spec.target)}", "Add rows, or predict another column."
@@ -111,8 +118,30 @@ def split_rows(table: Table, spec: Spec, split: Split) -> Dataset:
     dataset = Dataset(
         table, split, target, y, train, holdout, {}, times.array if times else None, groups
     )
-    notes = tuple(left_out_note(dataset, lost, reason) for lost, reason in left_out)
-    return replace(dataset, notes=notes) if notes else dataset
+    notes = [left_out_note(dataset, lost, reason) for lost, reason in left_out]
+    if len(copies):
+        note = left_out_note(dataset, copies, "as a copy of an earlier row")
+        notes.append(replace(note, remedy="put rows back", kind="copies"))
+    if slips:
+        notes.append(_slips_note(dataset, slips))
+    return replace(dataset, notes=tuple(notes)) if notes else dataset
+
+
+def _slips_note(dataset: Dataset, slips: Mapping[str, Ints]) -> Note:
+    frame, total = dataset.table.frame, sum(map(len, slips.values()))
+    where = (
+        f"{quoted(name)} in {dataset.row_numbers(rows)} "
+        f"({listed(map(number, frame[name].to_numpy()[rows]))})"
+        for name, rows in slips.items()
+    )
+    return Note(
+        f"{listed(where, 4)} {'is' if total == 1 else 'are'} far out of line with all the other "
+        f"rows, as if mistyped. The answer is without {'that row' if total == 1 else 'those rows'}.",
+        "warning",
+        remedy="put rows back",
+        rows=tuple(frame.index[np.concatenate(list(slips.values()))].tolist()),
+        kind="slips",
+    )
 
 
 def left_out_note(dataset: Dataset, rows: Ints, reason: str) -> Note:

@@ -1,49 +1,73 @@
-"""Columns that name rows instead of measuring them, and rows that repeat but for such a name."""
+"""Columns that name something instead of measuring it. A heading is only a hint of that."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from fitsheet.tables import Table
-from mlcore.types import Ints
+from fitsheet.tables import Column, Table
+from mlcore.types import Floats
 
-_ID_NAME = re.compile(
-    r"(^|[\s_.-])(id|uid|pid|no|nr|number|key|index|idx)\.?$|^id[\s_.-]"
-    r"|^(#|row|rownames|row_?id|serial|unnamed.*)$",
-    re.IGNORECASE,
-)
-# Narrower: "floor number", "body mass index" and "household" repeat too, but are amounts.
-_GROUP_NAME = re.compile(
-    r"(^|[\s_.-])(id|uid|pid)$|^id[\s_.-]"
-    r"|^(customer|client|patient|subject|participant)$"
-    r"|^(customer|client|patient|subject|participant|account|household)[\s_.-]*(no|nr|number|code|#)\.?$",
-    re.IGNORECASE,
-)
+PERIODS = {"year", "yr", "quarter", "month", "week", "wk", "day", "period"}
+_IDS = {"id", "uid", "pid", "uuid", "guid"}
+_TAGS = {"no", "nr", "num", "number", "key", "code", "ref", "#"}
+_COUNTERS = {"index", "idx", "row", "rownames", "serial", "unnamed"}
+# Who or what a row is about. Even these may be amounts: years of "school".
+_SUBJECTS = {
+    *("customer", "client", "patient", "subject", "participant", "respondent", "person", "user"),
+    *("student", "pupil", "employee", "worker", "member", "player", "driver", "operator", "rater"),
+    *("shop", "store", "branch", "outlet", "site", "school", "clinic", "hospital", "firm"),
+    *("company", "supplier", "vendor", "machine", "device", "vehicle", "animal", "batch"),
+}
+_TAGGED_SUBJECTS = _SUBJECTS | {"account", "household", "family", "staff", "cust", "emp", "unit"}
 
 
-def _spaced(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", name)
+def name_words(name: str) -> list[str]:
+    """In lower case, split at capitals too, and without a unit in brackets."""
+    bare = re.sub(r"\([^()]*\)\s*$", "", name[:300]) or name[:300]
+    return re.findall(r"[^\W\d_]+|\d+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
 
 
 def is_id_name(name: str) -> bool:
-    return bool(_ID_NAME.search(_spaced(name)))
+    """Whether it can only mean an identifier, as "Order ID" and "Patient No" do."""
+    words = name_words(name)
+    if len(words) == 2 and words[0] in _TAGGED_SUBJECTS and words[1] in _TAGS:
+        return True
+    lone = [word for word in words if not word.isdigit()]
+    if len(lone) == 1 and lone[0] in {"#", "row", "rowid", "rownames", "serial", "unnamed"}:
+        return True
+    return bool(words) and not _IDS.isdisjoint((words[0], words[-1]))
+
+
+def may_be_id_name(name: str) -> bool:
+    """Also true of "Invoice number", and so of "floor number" and "body mass index"."""
+    return is_id_name(name) or not (_TAGS | _COUNTERS).isdisjoint(name_words(name)[-1:])
 
 
 def names_a_group(name: str) -> bool:
-    return bool(_GROUP_NAME.search(_spaced(name)))
+    words = name_words(name)
+    words = words[:-1] if words[1:] == ["name"] else words
+    return is_id_name(name) or (len(words) == 1 and words[0] in _SUBJECTS)
 
 
-def copy_marks(table: Table) -> Ints | None:
-    """A number for each row, equal for rows that repeat; None where repeats come by chance."""
-    frame = table.frame[[name for name in table.columns if not is_id_name(name)]]
-    # The chance that two rows agree in every column, were the columns unrelated. Related columns
-    # agree more often, hence the margin of a thousand.
-    chance = 1.0
-    for _, column in frame.iloc[:3_000].items():
-        shares = np.bincount(pd.factorize(column)[0] + 1) / len(column)
-        chance *= float(shares @ shares)
-    if frame.shape[1] < 3 or chance * len(frame) > 1e-3:
-        return None
-    marks: Ints = pd.util.hash_pandas_object(frame, index=False).to_numpy()
-    return marks
+def are_codes(name: str, values: Floats) -> bool:
+    """Whether its heading and its numbers both say so. Codes are shared out about evenly."""
+    if not names_a_group(name):
+        return False
+    values = values[~np.isnan(values)]
+    sizes = np.unique(values, return_counts=True)[1]
+    if len(sizes) <= 2 or (values != np.floor(values)).any():
+        return False
+    return is_id_name(name) or bool(sizes.max() < max(0.2 * len(values), 2 * sizes.mean()))
+
+
+def with_labels(table: Table, names: Iterable[str]) -> Table:
+    """The table with these columns of whole numbers as categories."""
+    frame, columns = table.frame.copy(deep=False), dict(table.columns)
+    for name in names:
+        codes, levels = pd.factorize(frame[name], sort=True)
+        frame[name] = pd.Categorical.from_codes(codes, pd.Index([f"{n:.0f}" for n in levels]))
+        columns[name] = Column("category")
+    return replace(table, frame=frame, columns=columns)

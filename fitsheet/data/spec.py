@@ -34,6 +34,7 @@ class Spec:
     above: float | None = None  # turns a numeric target into "above this value" or not
     threshold: float = 0.5  # the probability from which the positive class is predicted
     baselines: tuple[tuple[str, str], ...] = ()  # (category input, the level to compare against)
+    errors: Literal["classical", "robust"] = "classical"  # robust: as the rows show is needed
 
     def __post_init__(self) -> None:
         require_kind("The target", self.target, str, "a column's name")
@@ -64,6 +65,7 @@ class Spec:
         require_choice("The scaling", self.scaling, tuple(SCALINGS))
         require_choice("The rule for blanks", self.missing, ("auto", "drop", "fill"))
         require_choice("The task", self.task, ("auto", "number", "class"))
+        require_choice("The standard errors", self.errors, ("classical", "robust"))
         if self.above is not None:
             require_number("The value to be above", self.above, -1e100, 1e100)
         if (solver := self.solver) is not None:

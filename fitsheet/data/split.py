@@ -26,6 +26,7 @@ class Split:
     leave_out: tuple[Hashable, ...] = ()  # labels of rows to ignore altogether
     drop_copies: bool = False  # count rows that repeat in every column once
     train_rows: int | None = None  # train on no more than this many
+    drop_slips: bool = False  # leave out the few rows where a number looks mistyped
 
     def __post_init__(self) -> None:
         if isinstance(self.holdout, str) or not isinstance(self.holdout, Iterable):

@@ -9,11 +9,12 @@ from fitsheet.data.dataset import Dataset
 from fitsheet.evaluate.cross_validation import Unseen, predict_unseen
 from fitsheet.evaluate.folds import bundled, make_folds
 from fitsheet.model.model import Model
-from fitsheet.model.outcomes.two_classes import TwoClasses
+from fitsheet.model.outcomes.classes import Classes
 from fitsheet.model.predictor import Learner
 from fitsheet.progress import Progress, no_progress
-from mlcore.types import Floats
+from mlcore.types import Floats, Ints
 
+LITTLE_GAIN = 0.1  # of guessing's mistakes: an accuracy that saves fewer is guessing's own
 RARE_SHARE = 0.25  # below this, accuracy says little about the class that is asked after
 
 
@@ -42,6 +43,17 @@ def unseen_rows(run: Scored, progress: Progress = no_progress) -> Unseen:
 
 
 @dataclass(frozen=True)
+class Ranking:
+    """How a model finds the unseen rows of one class."""
+
+    name: str
+    rows: int
+    in_top_tenth: float  # the share of them in the tenth of all rows that it thinks likeliest
+    found: int  # those that it calls so, at its threshold
+    false_alarms: int
+
+
+@dataclass(frozen=True)
 class Assessment:
     """Each holds rmse, mae and r2, or log_loss, accuracy and auc."""
 
@@ -51,9 +63,8 @@ class Assessment:
     rows: int
     source: str  # "held-out" or "cross-validated"
     commonest: str  # the class that guessing picks
-    # Of a rare positive class's unseen rows, the shares that it finds and ranks in its top tenth.
-    recall: float | None = None
-    in_top_tenth: float = 0.0
+    groups: str | None = None  # the column whose values in the unseen rows are all new
+    ranking: Ranking | None = None  # where the share of right calls would say little
 
     @property
     def errors(self) -> tuple[float, float, float]:
@@ -71,9 +82,25 @@ def assess(run: Scored, unseen: Unseen | None = None) -> Assessment:
         top = int(np.bincount(trained_on).argmax())
         guess["accuracy"], commonest = float(np.mean(y == top)), classes[top]
     train = outcome.score(run.train_scores, trained_on, threshold)
-    scores, recall, top_tenth = outcome.score(unseen.scores, y, threshold), None, 0.0
-    if isinstance(outcome, TwoClasses) and trained_on.mean() < RARE_SHARE and y.any():
-        recall = float(outcome.decide(unseen.scores[y == 1], threshold).mean())
-        top_tenth = float((unseen.scores[y == 1] > np.quantile(unseen.scores, 0.9)).mean())
+    scores, ranking = outcome.score(unseen.scores, y, threshold), None
+    if isinstance(outcome, Classes):
+        shares = np.bincount(trained_on, minlength=len(classes)) / len(trained_on)
+        rare = len(classes) == 2 and shares[1] < RARE_SHARE
+        if rare or 1 - scores["accuracy"] >= (1 - LITTLE_GAIN) * (1 - guess["accuracy"]):
+            asked = 1 if len(classes) == 2 else int(np.argsort(-shares, kind="stable")[1])
+            ranking = _ranking(outcome, unseen.scores, y, asked, threshold)
     source = "held-out" if len(dataset.holdout) else "cross-validated"
-    return Assessment(train, scores, guess, len(y), source, commonest, recall, top_tenth)
+    return Assessment(
+        train, scores, guess, len(y), source, commonest, dataset.split.groups, ranking
+    )
+
+
+def _ranking(outcome: Classes, scores: Floats, y: Ints, asked: int, threshold: float) -> Ranking:
+    chances, truth, tenth = outcome.chances(scores)[:, asked], y == asked, len(y) / 10
+    edge = np.sort(chances)[-1 - int(tenth)]
+    above, tied = chances > edge, chances == edge  # rows tied at the edge share what room is left
+    held = np.count_nonzero(truth & above) + truth[tied].mean() * (tenth - np.count_nonzero(above))
+    called, rows = outcome.decide(scores, threshold) == asked, int(truth.sum())
+    found, false_alarms = int((called & truth).sum()), int((called & ~truth).sum())
+    share = float(held) / max(rows, 1)
+    return Ranking(outcome.target.classes[asked], rows, share, found, false_alarms)

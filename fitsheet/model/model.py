@@ -60,7 +60,9 @@ class Model(Predictor):
         design, order, classes = self.design, self.design.by_degree, self.target.classes
         estimate = design.coefficients(self.theta)
         error = estimate * np.nan if self.std_errors is None else self.std_errors[order].T.ravel()
-        freedom = self.covariance.freedom if self.covariance else np.inf
+        freedom: Floats | float = self.covariance.freedom if self.covariance else np.inf
+        if self.covariance and self.covariance.allowance:
+            freedom = np.resize(self.covariance.freedoms(design.plain())[order], len(estimate))
         margin = stdtrit(freedom, 0.975) * error
         with np.errstate(all="ignore"):
             p_value = 2 * stdtr(freedom, -np.abs(estimate / error))

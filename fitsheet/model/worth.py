@@ -136,7 +136,7 @@ class Worth:
         slopes = self._gradient(scores, output) / len(scores)
         combination = self._matrix.T @ slopes
         combination[columns] += shift.T @ slopes
-        return self._error(combination) * float(stdtrit(self._freedom, 0.975))
+        return self._error(combination) * float(stdtrit(self._freedom(combination), 0.975))
 
     def _ends(self, change: Change) -> tuple[Floats | float, Floats | float]:
         if change.start is not None:
@@ -168,8 +168,9 @@ class Worth:
         ratio = (
             abs(np.vdot(combination, self.model.theta)) / error if error else math.inf * abs(size)
         )
-        p_value = 2 * picked_from * float(stdtr(self._freedom, -ratio)) if error or size else 1.0
-        margin = error * float(stdtrit(self._freedom, 1 - 0.025 / picked_from))
+        freedom = self._freedom(combination)
+        p_value = 2 * picked_from * float(stdtr(freedom, -ratio)) if error or size else 1.0
+        margin = error * float(stdtrit(freedom, 1 - 0.025 / picked_from))
         most = 1 if classes else math.inf
         low_end, high_end = np.clip([size - margin, size + margin], -most, most).tolist()
         towards = classes[output if len(classes) > 2 else 1] if classes else None
@@ -185,15 +186,16 @@ class Worth:
         step = 1e-5 * np.maximum(np.abs(scores), 1)
         return np.asarray((to_units(scores + step) - to_units(scores - step)) / (2 * step))
 
-    @property
-    def _freedom(self) -> float:
-        return self.model.covariance.freedom if self.model.covariance else math.inf
+    def _freedom(self, combination: Floats) -> float:
+        if (spread := self.model.covariance) is None:
+            return math.inf
+        return spread.freedoms(np.abs(combination).sum(axis=1)[None]).item()
 
     def _error(self, combination: Floats) -> float:
         """The standard error of the sum of combination × theta."""
         if (spread := self.model.covariance) is None:
             return math.nan
-        return spread.noise * float(np.linalg.norm(combination.ravel() @ spread.root))
+        return spread.noise * float(np.linalg.norm(combination.ravel() @ spread.honest_root))
 
 
 def places(values: Values) -> Floats:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fitsheet.advise.dependence import allowing_for_the_rows
 from fitsheet.advise.inputs import prepare
 from fitsheet.advise.warnings import check_answer
 from fitsheet.data.dataset import Dataset
@@ -123,6 +124,8 @@ def _finish(dataset: Dataset, spec: Spec, fit: Fit, recording: Recording | None 
     fitted = widened(
         dataset, fit.predictor(with_ranges=True), textbook_learner(dataset, spec, True)
     )
+    if spec.errors == "robust":
+        fitted = allowing_for_the_rows(dataset, fitted)
     train_scores, status = fit.scores, fit.solution.status
     held = dataset.holdout
     holdout_scores = fitted.scores_on(dataset.values, held)

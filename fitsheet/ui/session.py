@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import streamlit as st
 
-from fitsheet.advise.defaults import first_target
+from fitsheet.advise.targets import first_target
 from fitsheet.analysis import Analysis, links
 from fitsheet.analysis.earlier import Earlier
 from fitsheet.analysis.examples import example_analysis, example_titles

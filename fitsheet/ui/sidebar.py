@@ -5,7 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from fitsheet.advise.defaults import class_count, is_skewed
+from fitsheet.advise.defaults import is_skewed
+from fitsheet.advise.targets import class_count
 from fitsheet.analysis import Analysis, remembered
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.inputs import Input, sources

@@ -118,7 +118,9 @@ def test_parts_of_a_total_give_the_answer_away():
     frame["rides"] = casual + members
     suggested = train(frame, Spec("rides"))
     assert suggested.model.spec.inputs == ("warmth",)
-    assert "“casual” is not used: it gives the answer away" in said(suggested)
+    assert "are not used: that gives the answer away, as “rides” = “casual” + “members”" in said(
+        suggested
+    )
     insisted = train(frame, Spec("rides", ("warmth", "casual", "members")))
     assert "“casual” and “members” give the answer away" in said(insisted, "warning")
 

@@ -6,7 +6,8 @@ import pytest
 from made_up_frames import INPUTS, houses
 
 from fitsheet import Derived, Spec, compare, load_model, train
-from fitsheet.advise.defaults import first_split, first_target
+from fitsheet.advise.defaults import first_split
+from fitsheet.advise.targets import first_target
 from fitsheet.export.predictions import score_new_rows
 from fitsheet.tables import as_table
 
@@ -67,11 +68,12 @@ def test_repeated_customers_are_held_out_whole_and_their_codes_are_no_inputs():
     frame = houses()
     customer = np.arange(len(frame)) % 25
     frame = frame.assign(CustomerID=1_000 + 7 * customer, postcode=[f"P{c}" for c in customer])
-    assert first_split(as_table(frame)).groups == "CustomerID"
+    assert first_split(as_table(frame), "y").groups == "CustomerID"
     assert train(frame, Spec("y"), groups="CustomerID").dataset.inputs == INPUTS
     assert "CustomerID" not in train(frame, Spec("y")).dataset.inputs
     assert (
-        first_split(as_table(frame.rename(columns={"CustomerID": "floor number"}))).groups is None
+        first_split(as_table(frame.rename(columns={"CustomerID": "floor number"})), "y").groups
+        is None
     )
 
 
@@ -80,7 +82,7 @@ def test_a_name_that_may_mean_an_amount_is_not_taken_for_a_code(name):
     frame = houses()
     frame[name] = 1 + np.arange(len(frame)) % 20
     assert name in train(frame, Spec("y")).dataset.inputs
-    assert first_split(as_table(frame)).groups is None
+    assert first_split(as_table(frame), "y").groups is None
 
 
 @pytest.mark.parametrize(("first", "used"), [(5_001, False), (1_850, True)])

@@ -43,7 +43,7 @@ def test_groups_stay_whole_and_their_column_is_not_suggested():
     sides = (dataset.train, dataset.holdout), *((f.train, f.test) for f in make_folds(dataset))
     assert all(not set(street[one]) & set(street[other]) for one, other in sides)
     assert dataset.inputs == INPUTS
-    assert "rows are held out by it" in said(run)
+    assert "it says whose row it is" in said(run)
 
 
 def test_a_row_left_out_is_as_good_as_deleted():

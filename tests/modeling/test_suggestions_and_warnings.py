@@ -45,11 +45,6 @@ def test_a_column_is_left_out_with_its_reason(make, reason):
     assert reason in advice["extra"].reason
 
 
-def test_a_product_that_makes_the_target_gives_it_away():
-    frame = houses().assign(y=lambda f: f["size"] * f["age"])
-    assert train(frame, Spec("y")).dataset.inputs == ("town",)
-
-
 def test_the_class_under_other_names_gives_it_away():
     advice = advice_on(houses(classes=3), code=lambda f: "kind " + f["y"])
     assert "gives the answer away" in advice["code"].reason

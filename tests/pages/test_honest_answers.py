@@ -20,14 +20,15 @@ def line(rows=120):
     )
 
 
-def test_one_click_leaves_out_a_mistyped_row():
+def test_a_mistyped_row_is_left_out_and_one_click_puts_it_back():
     frame = line()
     frame.loc[17, "y"] *= 100
-    visitor = Visitor().upload(frame).go("overfitting")
+    visitor = Visitor().upload(frame).go("best")
     assert "“y” in row 19" in visitor.warnings
-    visitor.press("Leave out row 19")
-    assert "is about right" in visitor.text
-    assert not visitor.warnings
+    assert "The best fit typically misses" in visitor.text
+    visitor.press("Put it back")
+    assert "no better than guessing" in visitor.text
+    assert not visitor.press("Leave out row 19").warnings
 
 
 def test_predict_repeats_a_bad_verdict():

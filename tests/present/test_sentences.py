@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from fitsheet import Derived, Descent, Spec, best_fit, train
-from fitsheet.advise.defaults import first_split, first_target
+from fitsheet.advise.defaults import first_split
+from fitsheet.advise.targets import first_target
 from fitsheet.analysis import flexibility
 from fitsheet.analysis.recommendation import recommendation
 from fitsheet.data.amounts import amount
@@ -105,11 +106,14 @@ def test_pages_open_on_the_last_possible_target_and_a_split_that_suits():
         {"day": days, "sold": np.arange(40) % 7, "note": [f"n{i}" for i in range(40)], "k": 1}
     )
     assert first_target(as_table(frame)) == "sold"
-    assert (first_split(as_table(frame)).latest, first_split(as_table(frame)).holdout) == (
+    assert (
+        first_split(as_table(frame), "sold").latest,
+        first_split(as_table(frame), "sold").holdout,
+    ) == (
         "day",
         0.2,
     )
-    assert first_split(as_table(frame.head(20))).holdout == 0
+    assert first_split(as_table(frame.head(20)), "sold").holdout == 0
 
 
 def test_numbers_read_as_people_write_them():

@@ -29,6 +29,7 @@ class Choice:
     blocks: tuple[Block, ...]
     spare: tuple[Block, ...]  # curves that were tried and not needed
     noise: float
+    correlation: float  # of rows in one group or stretch of time, as the fit took it
 
     def flexed(self, dataset: Dataset, rows: Ints, flexibility: float) -> Predictor:
         """The same terms on these rows, with every penalty divided by `flexibility`.
@@ -85,6 +86,7 @@ def choose(
         draft.blocks,
         tuple(block for block in spare if block.term not in used),
         draft.fit.noise,
+        clusters.correlation if (clusters := draft.fit.parabola.clusters) else 0.0,
     )
 
 

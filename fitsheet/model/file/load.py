@@ -12,7 +12,7 @@ from fitsheet.data.spec import Spec
 from fitsheet.data.target import Target
 from fitsheet.data.values import BLANK, LARGEST_NUMBER
 from fitsheet.errors import UserError
-from fitsheet.model.covariance import Covariance, against_first_class
+from fitsheet.model.covariance import Allowance, Covariance, against_first_class
 from fitsheet.model.design import Design
 from fitsheet.model.file import schema, version_1
 from fitsheet.model.known_inputs import OTHER, Category, Known, Span, sample_rows
@@ -178,7 +178,11 @@ def _uncertainty(
     if found := record.covariance:
         root = array(found.root, theta.size, len(found.root[0]))
         require(0 < root.shape[1] <= theta.size)
-        covariance = Covariance(root, found.noise, found.freedom or math.inf)
+        allowance = None
+        if kept := found.allowance:
+            honest = root if kept.root is None else array(kept.root, *root.shape)
+            allowance = Allowance(tuple(kept.reasons), honest, array(kept.freedoms, len(theta)))
+        covariance = Covariance(root, found.noise, found.freedom or math.inf, allowance)
     if own := record.ranges:
         spreads = array(own.spreads, len(own.knots))
         ranges = Ranges(own.multiplier, np.array(own.knots), spreads, own.levered)

@@ -9,6 +9,7 @@ from pydantic import Field, model_serializer
 
 from fitsheet.data.inputs import Derived, Input
 from fitsheet.data.spec import Spec
+from fitsheet.model.covariance import Allowance
 from fitsheet.model.fills import MOST_HELPERS, Fill, Helper
 from fitsheet.model.known_inputs import Category, Known
 from fitsheet.model.outcomes.outcome import Outcome
@@ -182,10 +183,22 @@ class TermRecord(Stored):
     weights: Many[Many[Real]]  # a row for each of its columns
 
 
+class AllowanceRecord(Stored):
+    reasons: Annotated[Many[Text], Field(min_length=1, max_length=10)]
+    root: Many[Many[Real]] | None  # None: too large to store
+    freedoms: Many[Annotated[float, Field(ge=0.5, le=1e200)]]
+
+    @classmethod
+    def of(cls, found: Allowance) -> Self:
+        root = found.root.tolist() if found.root.size <= MOST_COVARIANCES / 5 else None
+        return cls(reasons=list(found.reasons), root=root, freedoms=found.freedoms.tolist())
+
+
 class CovarianceRecord(Stored):
     root: Many[Many[Real]]
     noise: Size
     freedom: Annotated[float, Field(ge=0.5, le=1e200)] | None  # None: without limit
+    allowance: AllowanceRecord | None = None
 
 
 class RangesRecord(Stored):
@@ -207,7 +220,10 @@ class Uncertainty(Stored):
         if (found := fitted.covariance) and (fitted.ranges or found.root.size <= MOST_COVARIANCES):
             freedom = found.freedom if math.isfinite(found.freedom) else None
             covariance = CovarianceRecord(
-                root=found.root.tolist(), noise=found.noise, freedom=freedom
+                root=found.root.tolist(),
+                noise=found.noise,
+                freedom=freedom,
+                allowance=AllowanceRecord.of(found.allowance) if found.allowance else None,
             )
         if own := fitted.ranges:
             ranges = RangesRecord(
@@ -251,6 +267,7 @@ class Settings(Stored):
     task: Text
     baselines: Many[tuple[Text, Text]]
     order: Many[Count]  # of the inputs, as they were given
+    errors: Text = "classical"
 
     @classmethod
     def of(cls, spec: Spec, inputs: Sequence[Input]) -> Self:

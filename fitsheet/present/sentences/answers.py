@@ -7,7 +7,9 @@ from fitsheet.data.spec import Spec
 from fitsheet.evaluate.assessment import Assessment
 from fitsheet.model.model import Model
 from fitsheet.model.outcomes.outcome import Outcome
-from fitsheet.words import count, percent, quoted
+from fitsheet.words import count, number, percent, quoted
+
+LEAST_LIFT = 1.2  # times its share of a class, for the top tenth to be worth a word
 
 
 @dataclass(frozen=True)
@@ -35,25 +37,45 @@ def capital(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
+def unseen_text(found: Assessment) -> str:
+    return f"for a new {quoted(found.groups)}" if found.groups else "on rows it has not seen"
+
+
 def answer(model: Model, found: Assessment) -> tuple[str, str]:
     """What the model achieves on rows it has not seen, and what guessing would."""
-    target, name = model.target, capital(model_name(model))
-    _, unseen, guess = found.errors
+    name, (_, unseen, guess) = capital(model_name(model)), found.errors
+    headline = f"{name} {model.outcome.achievement(found.unseen)} {unseen_text(found)}."
     useless = " These inputs do no better than that." * (unseen >= guess)
-    if target.classes:
-        right, guessed = found.unseen["accuracy"], found.guess["accuracy"]
-        detail = f"Always guessing {quoted(found.commonest)} gets {percent(guessed)}"
-        if found.recall is not None:
-            detail += f" but finds no {quoted(target.classes[1])}; this finds {percent(found.recall)} of them"
-            if found.in_top_tenth > max(found.recall, 0.2):
-                detail += f", and {percent(found.in_top_tenth)} are in its likeliest tenth of rows"
-        if useless and right > guessed:
-            useless = " But this fit is often sure when it is wrong, so do not trust its chances."
-    else:
-        detail = f"Guessing the average misses by {model.outcome.error_text(guess)}"
+    if not model.target.classes:
+        return (
+            headline,
+            f"Guessing the average misses by {model.outcome.error_text(guess)}.{useless}",
+        )
+    right, guessed = found.unseen["accuracy"], found.guess["accuracy"]
+    guessing = f"Always guessing {quoted(found.commonest)} gets {percent(guessed)}"
+    if useless and right > guessed:
+        useless = " But this fit is often sure when it is wrong, so do not trust its chances."
+    if (ranking := found.ranking) is None:
+        return headline, f"{guessing}.{useless}"
+    asked = quoted(ranking.name)
+    if not ranking.rows:
+        untested = (
+            f"No unseen row is {asked}, so there is no telling whether {name.lower()} finds them."
+        )
+        return untested, f"It gets {percent(right)} right. {guessing}."
+    calls = f"It calls no row {asked}, so go by its chances."
+    if ranking.found + ranking.false_alarms:
+        calls = (
+            f"It finds {ranking.found:,} of {ranking.rows:,}, with "
+            f"{count(ranking.false_alarms, 'false alarm')}."
+        )
+    detail = f"{calls} It gets {percent(right)} right; {guessing[0].lower()}{guessing[1:]}."
+    if (lift := 10 * ranking.in_top_tenth) < LEAST_LIFT:
+        return f"{name} does not pick out the {asked} rows {unseen_text(found)}.", detail
     return (
-        f"{name} {model.outcome.achievement(found.unseen)} on rows it has not seen.",
-        f"{detail}.{useless}",
+        f"{name} ranks rows by their chance of {asked}: {unseen_text(found)}, its top tenth holds "
+        f"{percent(ranking.in_top_tenth)} of them, {number(lift, 2)} times its share.",
+        detail + useless * (unseen >= guess and right > guessed),
     )
 
 

@@ -1,10 +1,12 @@
 """What the best fit achieves, and how it was chosen, in words that need no course."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from fitsheet.advise.best_run import BestRun
+from fitsheet.advise.rules import Rule
 from fitsheet.data.shapes import Shape
 from fitsheet.evaluate.assessment import Assessment
 from fitsheet.evaluate.cross_validation import Losses, Unseen
@@ -14,10 +16,12 @@ from fitsheet.model.outcomes.bounded import Bounded
 from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.model.outcomes.share import Share
 from fitsheet.model.stored import LARGEST
-from fitsheet.present.sentences.answers import answer, capital
+from fitsheet.present.sentences.answers import answer, capital, unseen_text
 from fitsheet.present.sentences.trendlines import NAMES, a_shape
 from fitsheet.present.sentences.verdicts import FEWEST_ROWS, Verdict, is_promising, scarce_class
 from fitsheet.words import count, listed, named, percent, quoted
+
+EXACT_ENOUGH = 0.01  # of guessing's error
 
 
 def verdict(
@@ -34,11 +38,12 @@ def verdict(
                 f"With {count(rows, 'training row')}{scarce_class(dataset)}, "
                 "what looks like a pattern could be luck. Add more rows.",
             )
+        new = f" {unseen_text(found)}" * bool(found.groups)
         these = f"{capital(a_shape(shape))} predicts" if insisted else "These inputs predict"
         return Verdict(
             "no better than guessing",
-            f"{these} {name} no better than guessing.",
-            f"On rows it has not seen, it does not reliably beat {outcome.guess_name}. "
+            f"{these} {name} no better than guessing{new}.",
+            f"{capital(unseen_text(found))}, it does not reliably beat {outcome.guess_name}. "
             + ("Try another shape." if insisted else "Try other columns, or add more rows."),
         )
     headline, detail = answer(run.model, found)
@@ -48,11 +53,36 @@ def verdict(
         )
         headline = (
             f"{'The best fit' if subject == 'It' else subject} {outcome.achievement(found.unseen)} "
-            f"on rows it has not seen{_in_percent(run, unseen)}."
+            f"{unseen_text(found)}{_in_percent(run, unseen)}."
         )
     if found.errors[1] >= found.errors[2]:
         detail += " It did beat guessing in tests among the training rows, so treat it with care."
     return Verdict("straight" if shape == "straight" else "curved", headline, detail)
+
+
+def with_known_groups(verdict: Verdict, run: BestRun, found: Assessment, error: float) -> Verdict:
+    outcome = run.model.outcome
+    does = f"it typically misses by only {outcome.error_text(error)}"
+    if outcome.target.classes:
+        new = outcome.error_text(found.errors[1])
+        does = f"the error in its chances is only {outcome.error_text(error)}, against {new}"
+    known = f"For a known {quoted(found.groups)}, whose own rows it has seen, {does}."
+    return replace(verdict, detail=f"{known} {verdict.detail}")
+
+
+def rule_verdict(run: BestRun, found: Assessment, rule: Rule) -> Verdict:
+    """An exact rule is the answer, however few rows show it."""
+    name = run.dataset.target.name
+    detail = "That is a calculation more than a prediction."
+    if found.errors[1] > EXACT_ENOUGH * found.errors[2]:
+        detail += (
+            f" Use it as it stands: the best fit {run.model.outcome.achievement(found.unseen)}."
+        )
+    return Verdict(
+        "curved" if rule.multiplies else "straight",
+        f"There is an exact rule: {rule.text(name)}.",
+        detail,
+    )
 
 
 def _in_percent(run: BestRun, unseen: Unseen) -> str:

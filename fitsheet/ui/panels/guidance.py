@@ -5,11 +5,13 @@ from typing import Literal
 import streamlit as st
 
 from fitsheet.advise.best_run import BestRun
-from fitsheet.advise.defaults import first_target
-from fitsheet.advise.inputs import Advice, too_good_inputs
+from fitsheet.advise.inputs import Advice, held_back
+from fitsheet.advise.targets import first_target
 from fitsheet.analysis import Analysis
 from fitsheet.data.dataset import Dataset
+from fitsheet.data.inputs import sources
 from fitsheet.errors import UserError
+from fitsheet.notes import Note
 from fitsheet.present.sentences.answers import split_text
 from fitsheet.teach.starting_points import first_penalty
 from fitsheet.teach.training import Run
@@ -18,6 +20,12 @@ from fitsheet.ui.session import OPENINGS, session
 from fitsheet.ui.shell import script
 from fitsheet.ui.sidebar import target_picker
 from fitsheet.words import count, listed, named, number, quoted
+
+KEEPING: dict[str | None, str] = {
+    "leave out columns": "Yes, I will",
+    "use columns": "No",
+    "put rows back": "Fine",
+}
 
 
 def go_button(
@@ -125,45 +133,58 @@ def _fewer_rows(analysis: Analysis) -> None:
 
 
 def warnings(analysis: Analysis, run: Run | BestRun, offer_penalty: bool = True) -> None:
-    """What the user must decide, with the remedy as a button where there is one."""
-    visitor = session()
+    """What the user must decide, each with its remedy as a button where there is one."""
+    advice = analysis.advice if analysis.plan.inputs is None else {}
+    notes = (*run.notes, *held_back(advice, sources(*run.dataset.inputs)))
     found = {
-        note.text: note
-        for note in run.notes
-        if note.level == "warning" and note.text not in analysis.plan.accepted
+        _identity(note): note
+        for note in notes
+        if (note.level != "info" or note.remedy) and _identity(note) not in analysis.plan.accepted
     }
     _fewer_rows(analysis)
     if not found:
         st.empty()  # holds the place, so that the charts below are not made anew when one appears
         return
-    remedies, inputs = {note.remedy for note in found.values()}, analysis.inputs
     with st.container(gap="xsmall"):
-        for note in found:
-            text.warning(note)
-        with controls.toolbar():
-            if (
-                offer_penalty
-                and isinstance(run, Run)
-                and not run.spec.lam
-                and "penalty" in remedies
-            ):
-                controls.button(
-                    "Add a penalty", lambda: visitor.choose(lam=first_penalty(run) or 1.0)
-                )
-            if "count copies once" in remedies:
-                controls.choice_button("Count repeated rows once", "copies", drop_copies=True)
-            if "leave out suspects" in remedies and len(
-                suspects := too_good_inputs(analysis.dataset, analysis.advice)
-            ) < len(inputs):
-                kept = tuple(item for item in inputs if item not in suspects)
-                controls.button(f"Leave out {named(suspects, 2)}", visitor.choose_inputs, kept)
-            if wild := dict.fromkeys(row for note in found.values() for row in note.rows):
+        for place, (identity, note) in enumerate(found.items()):
+            with st.container(horizontal=True, vertical_alignment="center", key=f"notice-{place}"):
+                (text.warning if note.level == "warning" else text.sentence)(note.text)
+                if note.remedy != "penalty":
+                    _remedy(analysis, note, f"remedy-{place}")
+                elif offer_penalty and isinstance(run, Run) and not run.spec.lam:
+                    _penalty_button(run, f"remedy-{place}")
                 controls.choice_button(
-                    f"Leave out {'row' if len(wild) == 1 else 'rows'} {listed(wild)}",
-                    "wild",
-                    leave_out=(*analysis.plan.leave_out, *wild),
+                    KEEPING.get(note.remedy, "Keep it as it is"),
+                    f"keep-{place}",
+                    accepted=(*analysis.plan.accepted, identity),
                 )
-            accepted = (*analysis.plan.accepted, *found)
-            controls.button(
-                "Keep it as it is", lambda: visitor.choose(accepted=accepted), type="tertiary"
-            )
+
+
+def _identity(note: Note) -> str:
+    """A question about a column is answered once, whichever model asks it."""
+    return f"{note.remedy}: {', '.join(note.columns)}" if note.columns else note.text
+
+
+def _penalty_button(run: Run, key: str) -> None:
+    controls.button(
+        "Add a penalty", lambda: session().choose(lam=first_penalty(run) or 1.0), key=key
+    )
+
+
+def _remedy(analysis: Analysis, note: Note, key: str) -> None:
+    inputs, columns, choose_inputs = analysis.inputs, note.columns, session().choose_inputs
+    if note.remedy == "leave out columns":
+        if kept := [item for item in inputs if set(columns).isdisjoint(sources(item))]:
+            label = f"No, leave {'it' if len(columns) == 1 else 'them'} out"
+            controls.button(label, choose_inputs, kept, key=key)
+    elif note.remedy == "use columns":
+        label = f"Yes, use {'it' if len(columns) == 1 else 'them'}"
+        controls.button(label, choose_inputs, [*inputs, *columns], key=key)
+    elif note.remedy == "count copies once":
+        controls.choice_button("Count repeated rows once", key, drop_copies=True)
+    elif note.remedy == "put rows back":
+        label = f"Put {'it' if len(note.rows) == 1 else 'them'} back"
+        controls.choice_button(label, key, **{f"drop_{note.kind}": False})
+    elif rows := note.rows:
+        label = f"Leave out {'row' if len(rows) == 1 else 'rows'} {listed(rows)}"
+        controls.choice_button(label, key, leave_out=(*analysis.plan.leave_out, *rows))

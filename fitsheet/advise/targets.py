@@ -1,0 +1,98 @@
+"""Which column is the likeliest one to predict, and which of its classes is of interest."""
+
+import numpy as np
+
+from fitsheet.advise.inputs import MOSTLY_DIFFERENT
+from fitsheet.data.identifiers import is_id_name, may_be_id_name, name_words, names_a_group
+from fitsheet.data.inputs import table_values
+from fitsheet.data.target import as_classes
+from fitsheet.limits import limits
+from fitsheet.tables import Table, label_key
+
+BLANKEST_TARGET = 0.5
+RARE, RARE_NO = 0.4, 0.25  # below these a class is the one of interest: any class, and a plain "no"
+
+# Points for a word of the name. The last column gets LAST, so only a telling name beats it.
+LAST, FIRST, YES_OR_NO = 2.0, 0.5, 1.25
+WHOLE_NAME, VAGUE = 1.15, {"class", "status", "label", "species"}  # as in "marital status"
+_POINTS = {
+    word: points
+    for points, words in {
+        5.0: "target label outcome y",
+        3.5: "churn churned attrition survived fraud diagnosis converted defaulted admit admitted "
+        "passed purchased purchase bought subscribed response result",
+        3.0: "price sales revenue profit salary wage yield mpg satisfaction satisfied demand "
+        "charges class status species default",
+        2.25: "value cost score rating grade quality strength spend total cnt sold expectancy",
+        -1.5: "year yr month mo day week weekday quarter hour age sex gender region city country "
+        "state type category group name",
+        -4.0: "latitude longitude lat lon lng zip zipcode postcode comment comments notes note "
+        "remarks description email phone url",
+    }.items()
+    for word in words.split()
+}
+
+
+def class_count(table: Table, name: str) -> int | None:
+    """How many classes the column has as a target: 0 for a number, None if it cannot be one."""
+    column, kind = table.frame[name], table.columns[name].kind
+    present = int(column.count())
+    distinct = column.iloc[:200].nunique()
+    if kind == "category" or distinct <= 2:
+        distinct = column.nunique()
+    if kind == "date" or distinct < 2:
+        return None
+    if kind == "number":
+        return 2 if distinct == 2 else 0
+    return (
+        distinct if distinct <= min(limits().classes, max(2, MOSTLY_DIFFERENT * present)) else None
+    )
+
+
+def _name_points(table: Table, name: str) -> float:
+    """The last word says what a column is. An earlier one, as in "sale condition", counts less."""
+    words = [word for word in name_words(name) if not word.isdigit()]
+    if not words or ("y" in words and (len(words) > 1 or {"z", "Z"} & table.columns.keys())):
+        return 0.0
+    earlier = max((_POINTS.get(word, 0.0) for word in words[:-1]), default=0.0)
+    if len(words) == 1:
+        return _POINTS.get(words[0], 0.0) * WHOLE_NAME
+    if words[-1] in VAGUE:
+        return 1.5
+    return _POINTS.get(words[-1], 0.0) or max(earlier, 0.0) * (0.8 if "overall" in words else 0.5)
+
+
+def first_target(table: Table, classes: bool | None = None) -> str | None:
+    """By name, place and shape. Identifiers and mostly blank columns serve only at a pinch."""
+    counts = {name: class_count(table, name) for name in table.columns}
+    able = [name for name, found in counts.items() if found is not None]
+    likely = [
+        name
+        for name in able
+        if not (table.columns[name].housekeeping or table.columns[name].tick_of)
+        and not (is_id_name(name) or names_a_group(name))
+        and not (may_be_id_name(name) and table.frame[name].is_unique)
+        and table.frame[name].isna().mean() <= BLANKEST_TARGET
+    ]
+
+    def points(name: str) -> tuple[bool, float]:
+        if name not in likely:
+            return False, 0.0
+        found, last = counts[name] or 0, name == likely[-1]
+        place = LAST + YES_OR_NO * (found == 2) if last else FIRST * (name == likely[0])
+        shape = -1.5 * (found > 10) - 0.75 * (found > 2) + 0.5 * bool(table.columns[name].currency)
+        return True, _name_points(table, name) + place + shape
+
+    wanted = [name for name in reversed(able) if classes in (None, bool(counts[name]))]
+    return max(wanted, key=points, default=None)
+
+
+def rare_class(table: Table, name: str) -> str | None:
+    """Of two classes, the one that is plainly the rarer."""
+    if class_count(table, name) != 2:
+        return None
+    labels = as_classes(table_values(table, name)[name], None)
+    sizes = np.bincount(labels.codes[labels.codes >= 0])
+    rarer = int(np.where(sizes, sizes, sizes.max() + 1).argmin())
+    most = RARE_NO if label_key(labels.names[rarer]) in ("no", "0") else RARE
+    return labels.names[rarer] if sizes[rarer] < most * sizes.sum() else None

@@ -92,7 +92,7 @@ def test_pasted_german_cells_reach_an_equation():
 
 def test_a_row_is_left_out_and_put_back():
     frame = pd.DataFrame({"x": range(1, 13), "y": [2 * x + 1 for x in range(1, 13)]})
-    frame.loc[4, "y"] = 900
+    frame.loc[4, "y"] = 20
     visitor = Visitor().upload(frame).go("linear").open("linear-tabs", "Where it misses")
     assert "y = 1 + 2 × x" in visitor.set("mistyped", "Row 6").text
     assert "y = 1 + 2 × x" not in visitor.press("Put back 1 row").text
@@ -126,12 +126,12 @@ def test_separated_classes_open_on_a_penalty_and_warn_without_one():
 
 def test_switching_the_positive_class_changes_every_label():
     visitor = Visitor().upload(shop().drop(columns="sales")).go("logistic")
-    assert "Chance of pass" in visitor.text
-    visitor.set("positive", "fail")
     assert "Chance of fail" in visitor.text
-    assert "really are “fail”" in visitor.text
-    assert "Chance of pass" not in visitor.text + str(visitor.figures)
-    assert "Chance of “fail”" in visitor.go("predict").text
+    visitor.set("positive", "pass")
+    assert "Chance of pass" in visitor.text
+    assert "really are “pass”" in visitor.text
+    assert "Chance of fail" not in visitor.text + str(visitor.figures)
+    assert "Chance of “pass”" in visitor.go("predict").text
 
 
 def test_pins_are_scored_again_on_a_new_split():

@@ -45,7 +45,7 @@ def answer(model: Model, found: Assessment) -> tuple[str, str]:
     """What the model achieves on rows it has not seen, and what guessing would."""
     name, (_, unseen, guess) = capital(model_name(model)), found.errors
     headline = f"{name} {model.outcome.achievement(found.unseen)} {unseen_text(found)}."
-    useless = " These inputs do no better than that." * (unseen >= guess)
+    useless = " These inputs do no better than that." * bool(unseen >= guess)
     if not model.target.classes:
         return (
             headline,
@@ -75,7 +75,7 @@ def answer(model: Model, found: Assessment) -> tuple[str, str]:
     return (
         f"{name} ranks rows by their chance of {asked}: {unseen_text(found)}, its top tenth holds "
         f"{percent(ranking.in_top_tenth)} of them, {number(lift, 2)} times its share.",
-        detail + useless * (unseen >= guess and right > guessed),
+        detail + useless * bool(right > guessed),
     )
 
 

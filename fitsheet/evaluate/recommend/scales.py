@@ -60,8 +60,8 @@ def plain_scale(target: Target, y: Targets) -> Scale:
     if target.classes:
         return Scale(outcome, outcome.family)
     mean, sigma, family = float(y.mean()), float(y.std()) or 1.0, SQUARED
-    if y.min() >= 0:
-        outcome = Bounded(target, 0.0, _whole(target, y) or LARGEST)
+    if ends := _ends(target, y):
+        outcome = Bounded(target, *ends)
         if y.min() == outcome.low or y.max() == outcome.high:
             high = (outcome.high - mean) / sigma if outcome.high < LARGEST else math.inf
             family = links.bounded((outcome.low - mean) / sigma, high)
@@ -71,7 +71,7 @@ def plain_scale(target: Target, y: Targets) -> Scale:
 def curved_scales(plain: Scale, y: Targets) -> list[Scale]:
     """Those that bend away from the bounds, in place of meeting them."""
     outcome, target, mean = plain.outcome, plain.outcome.target, plain.origin
-    if not isinstance(outcome, Bounded) or y.min() == y.max():
+    if not isinstance(outcome, Bounded) or y.min() == y.max() or target.column.scale:
         return []
     if outcome.high < LARGEST:
         return [Scale(Share(target, outcome.high), links.SHARE, unit=outcome.high)]
@@ -87,6 +87,12 @@ def curved_scales(plain: Scale, y: Targets) -> list[Scale]:
 def multiplied_scale(outcome: Multiplied, y: Targets, variance_power: int) -> Scale:
     mean = float(y.mean())
     return Scale(outcome, links.logarithmic(variance_power), unit=mean, shift=math.log(mean))
+
+
+def _ends(target: Target, y: Targets) -> tuple[float, float] | None:
+    if points := len(target.column.scale):
+        return float(target.column.scale_start), target.column.scale_start + points - 1.0
+    return (0.0, _whole(target, y) or LARGEST) if y.min() >= 0 else None
 
 
 def _whole(target: Target, y: Targets) -> float | None:

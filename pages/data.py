@@ -5,10 +5,14 @@ import streamlit as st
 from fitsheet.ui import controls
 from fitsheet.ui.page import page
 from fitsheet.ui.panels import features, guidance, receipt, saving, source, table_views
+from fitsheet.ui.session import session
 
 with page("data") as analysis:
+    if session().is_newcomer:
+        source.welcome()
+        st.stop()
     st.title("Your data", anchor=False)
-    source.choose_table(analysis)
+    source.change_table()
     with st.container():
         receipt.summary(analysis)
         guidance.next_step(analysis)
@@ -19,7 +23,6 @@ with page("data") as analysis:
             "Rows": table_views.preview,
             "Columns": table_views.columns,
             "New columns": features.new_columns,
-            "Scaling": features.scaling,
             "How it was read": receipt.receipt,
         },
         analysis,

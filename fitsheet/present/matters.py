@@ -6,7 +6,7 @@ from html import escape
 from fitsheet.model.worth import Worth
 from fitsheet.present.sentences import effects
 from fitsheet.present.sentences.effects import Matter
-from fitsheet.words import count, named, shortened
+from fitsheet.words import count, named, quoted, shortened
 
 LONGEST_NAME = 56
 
@@ -15,9 +15,11 @@ def matters_table(worth: Worth, matters: Sequence[Matter]) -> str:
     """HTML, in which the user's words are escaped."""
     largest = max((matter.importance for matter in matters), default=0) or 1
     rows = "".join(_row(worth, matter, matter.importance / largest) for matter in matters)
+    positive = worth.model.positive
+    result = f"Chance of {quoted(shortened(positive, 20))}" if positive else "Goes with"
     head = "".join(
-        f'<th scope="col">{title}</th>'
-        for title in ("What matters (accuracy lost without it)", "Change", "Goes with")
+        f'<th scope="col">{escape(title)}</th>'
+        for title in ("What matters (accuracy lost without it)", "Change", result)
     )
     return f'<table class="fs-matters"><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>'
 

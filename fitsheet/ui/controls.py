@@ -96,10 +96,10 @@ def grid(
     st.data_editor(begun, key=key, on_change=guarded(report), disabled=locked, **more)
 
 
-def _by_label(options: Mapping[Value, str], value: Value) -> dict[str, Value]:
-    """Labels are what the browser sends back, so they must differ, and the value must have one."""
+def by_label(options: Mapping[Value, str]) -> dict[str, Value]:
+    """Labels are what the browser sends back, so they must differ."""
     labelled: dict[str, Value] = {}
-    for option, label in {**options, value: options.get(value, str(value))}.items():
+    for option, label in options.items():
         while label in labelled:
             label += " "
         labelled[label] = option
@@ -114,7 +114,7 @@ def select(
     changed: Callable[[Value], object],
     **more: Any,
 ) -> None:
-    labelled = _by_label(options, value)
+    labelled = by_label({**options, value: options.get(value, str(value))})
     index = list(labelled.values()).index(value)
 
     def picked(shown: str) -> None:

@@ -37,7 +37,7 @@ def page(name: str) -> Iterator[Analysis]:
         with place.container(horizontal=True, vertical_alignment="center"):
             text.sentence(f"With the table as it is now, set aside: {listed(analysis.lapsed)}.")
             controls.button("Forget that", visitor.follow, analysis.plan)
-    if visitor.asking is None:
+    if visitor.asking is None and not visitor.is_newcomer:
         with st.sidebar, guard.section():
             sidebar(analysis)
     with guard.section():

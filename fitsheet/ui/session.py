@@ -64,6 +64,11 @@ class Session:
     restored: bool = False
     too_large: str = ""  # the digest of a sheet that the browser cannot keep
 
+    @property
+    def is_newcomer(self) -> bool:
+        """On the Data page, with no table of their own or of their choosing."""
+        return self.page == "data" and not (self.picked or self.touched or self.parked)
+
     def choose(self, **changes: Any) -> None:
         self.follow(self._plan_with_target().but(**changes))
 

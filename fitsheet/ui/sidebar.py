@@ -16,7 +16,7 @@ from fitsheet.ui import controls, text
 from fitsheet.ui.controls import bound, select, setter
 from fitsheet.ui.panels import saving
 from fitsheet.ui.session import session
-from fitsheet.ui.shell import script
+from fitsheet.ui.shell import TEACHING, script
 from fitsheet.words import count, percent
 
 SHARES = (0, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
@@ -40,46 +40,56 @@ def sidebar(analysis: Analysis) -> None:
             saving.save_menu(analysis)
             if visitor.own_work() or visitor.touched:
                 saving.afresh_menu()
+    teaching = visitor.page in TEACHING
     if visitor.page == "predict" and plan.model_file is not None:
         return  # a model file has no use for the table's settings
-    target_picker(analysis, "Predict", "target")
-    rows = None
+    if visitor.page != "data":  # which asks for it beside its main button
+        target_picker(analysis, "Predict")
+    rows, is_series = None, False
     with suppress(UserError):  # the page itself says what is wrong
+        is_series = not teaching and analysis.is_series
         rows = analysis.rows
-    if rows or plan.inputs is not None:
+    if is_series:
+        return  # a forecast has no inputs, and tests itself on its own past
+    if (rows or plan.inputs is not None) and not (visitor.page == "predict" and plan.in_use):
         _inputs(analysis, analysis.inputs)
     if rows and rows.target.classes:
         _positive_class(rows)
-    select(
-        "Scaling",
-        "scaling",
-        SCALING_NAMES,
-        plan.scaling,
-        setter("scaling"),
-        help="Puts the inputs on a like scale, so that training is quick and a penalty is fair. "
-        + SCALING_USES[plan.scaling],
-    )
+    if teaching:
+        select(
+            "Scaling",
+            "scaling",
+            SCALING_NAMES,
+            plan.scaling,
+            setter("scaling"),
+            help="Puts the inputs on a like scale, so that training is quick and a penalty is fair. "
+            + SCALING_USES[plan.scaling],
+        )
     with (more := st.expander("More settings", key="more", on_change="rerun")):
         if more.open:
-            _target_settings(analysis)
+            _target_settings(analysis, teaching)
             _split_settings(analysis)
-            _model_settings(analysis, rows)
+            _model_settings(analysis, rows if teaching else None)
 
 
-def target_picker(analysis: Analysis, label: str, key: str, **more: Any) -> None:
-    names = {name: name for name in analysis.table.columns}
-    select(label, key, names, analysis.target, session().choose_target, **more)
+def _shown(analysis: Analysis, item: Input) -> str:
+    """The part of a long name that tells it from the others."""
+    return (isinstance(item, str) and analysis.table.columns[item].label) or str(item)
 
 
-def input_options(analysis: Analysis, inputs: tuple[Input, ...]) -> dict[str, Input]:
-    every = (*analysis.table.columns, *analysis.plan.made, *inputs)
-    return {str(item): item for item in every if analysis.target not in sources(item)}
+def target_picker(analysis: Analysis, label: str, **more: Any) -> None:
+    names = {name: _shown(analysis, name) for name in analysis.table.columns}
+    select(label, "target", names, analysis.target, session().choose_target, **more)
 
 
 def _inputs(analysis: Analysis, inputs: tuple[Input, ...]) -> None:
-    options, chosen = input_options(analysis, inputs), [str(item) for item in inputs]
+    every = dict.fromkeys((*analysis.table.columns, *analysis.plan.made, *inputs))
+    usable = [item for item in every if analysis.target not in sources(item)]
+    options = controls.by_label({item: _shown(analysis, item) for item in usable})
+    names = {item: name for name, item in options.items()}
+    chosen = [names[item] for item in inputs]
     tie = bound(
-        "inputs", chosen, lambda names: session().choose_inputs([options[n] for n in names])
+        "inputs", chosen, lambda picked: session().choose_inputs([options[n] for n in picked])
     )
     label = "From" if len(chosen) <= MOST_CHIPS else f"From ({len(chosen)} columns)"
     st.multiselect(label, list(options), chosen, placeholder="Choose columns", **tie)
@@ -103,7 +113,7 @@ def _target_facts(analysis: Analysis) -> tuple[int | None, bool, float]:
     return class_count(table, name), is_skewed(table, name), float(table.frame[name].median())
 
 
-def _target_settings(analysis: Analysis) -> None:
+def _target_settings(analysis: Analysis, teaching: bool) -> None:
     plan, table, visitor = analysis.plan, analysis.table, session()
     if table.columns[analysis.target].kind != "number":
         return
@@ -112,10 +122,13 @@ def _target_settings(analysis: Analysis) -> None:
         "A number": {"task": "number" if natural else "auto"},
         "A number, on a log scale": {"task": "number" if natural else "auto", "log_target": True},
         "Above a value, or not": {"above": middle},
-        "Classes": {"task": "auto" if natural else "class"},
+        "Separate categories": {"task": "auto" if natural else "class"},
     }
     as_classes = plan.task == "class" or (plan.task == "auto" and natural)
     form = list(forms)[2 if plan.above is not None else 3 if as_classes else int(plan.log_target)]
+    if not teaching:  # the best fit chooses its own scale
+        del forms["A number, on a log scale"]
+        form = form if form in forms else "A number"
     plain = {"task": "auto", "log_target": False, "above": None, "positive": None, "lam": None}
     select(
         "Predict it as",
@@ -129,20 +142,20 @@ def _target_settings(analysis: Analysis) -> None:
             "above", float(plan.above), lambda value: visitor.choose(above=value, positive=None)
         )
         st.number_input("Above", value=float(plan.above), format="%g", **tie)
-    elif skewed and form == "A number":
+    elif teaching and skewed and form == "A number":
         text.note("It has a few very large values, so a log scale may fit better.")
 
 
 def _split_settings(analysis: Analysis) -> None:
     split, visitor = analysis.split, session()
     controls.slide(
-        "Share of rows held out",
+        "Rows held out to test it",
         "holdout",
         SHARES,
         split.holdout,
         setter("holdout"),
         percent,
-        help="Held-out rows are kept from training, so that they give an honest test.",
+        help="The model does not learn from these rows, so they give an honest test.",
     )
     kinds = {
         name: column.kind

@@ -1,4 +1,4 @@
-// Two habits of Streamlit's in the browser's tab that would cost a visitor their place.
+// Habits of Streamlit's in the browser's tab that would cost a visitor their place or their way.
 
 function watch() {
   // After a break it goes on showing the old page, though the session may be a new one.
@@ -13,6 +13,19 @@ function watch() {
     new URL(url, location).pathname === location.pathname
       ? history.replaceState(history.state, title, url)
       : push(state, title, url);
+
+  // On a narrow screen its menu covers the page, and may stay open after a page is chosen.
+  document.addEventListener("click", ({ target }) => {
+    if (matchMedia("(max-width: 767px)").matches && target.closest('[data-testid="stSidebar"] a'))
+      setTimeout(() => document.querySelector('[data-testid="stSidebar"][data-collapsed="false"] [data-testid="stSidebarCollapseButton"] button')?.click(), 100);
+  });
+
+  // It gives screen readers a label's Markdown, with the backslashes that keep users' words literal.
+  const unescape = () => document.querySelectorAll('[aria-label*="\\"]:not(.fs-plot, .fs-matters *)').forEach((control) =>
+    control.setAttribute("aria-label", control.ariaLabel.replace(/\\([!-/:-@[-`{-~])/g, "$1")));
+  new MutationObserver(() => setTimeout(unescape, 100)).observe(app, { attributeFilter: ["data-test-script-state"] });
+  document.addEventListener("focusin", unescape);
+  unescape();
 }
 
 export default function ({ parentElement, setTriggerValue }) {

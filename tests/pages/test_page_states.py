@@ -11,7 +11,7 @@ from fitsheet.model import fit as fitting
 from fitsheet.ui.shell import PAGES
 
 OPENING_WORDS = {
-    "data": "Ready to predict “mpg”",
+    "data": "hands it back as an Excel workbook",
     "best": "“mpg”",
     "linear": "A straight line typically misses “mpg”",
     "polynomial": "A curve of degree 2 typically misses “mpg”",
@@ -35,11 +35,12 @@ def test_an_example_that_does_not_suit_a_page_gives_way_and_returns():
 
 
 def test_an_upload_and_its_choices_carry_over_to_every_page():
-    visitor = Visitor().upload(shop()).set("inputs", ["spend", "region"]).set("scaling", "Min–max")
-    for page in ("linear", "polynomial", "overfitting", "predict"):
+    visitor = Visitor().upload(shop()).set("inputs", ["spend", "region"])
+    visitor.go("linear").set("scaling", "Min–max")
+    for page in ("linear", "best", "polynomial", "overfitting", "predict"):
         assert "sales" in visitor.go(page).text
         assert visitor.widget("inputs").value == ["spend", "region"]
-        assert visitor.widget("scaling").value == "Min–max"
+        assert visitor.plan.scaling == "minmax"
         assert visitor.app.query_params == {"table": "own"}
 
 

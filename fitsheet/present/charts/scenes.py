@@ -24,6 +24,7 @@ from mlcore.types import Floats, Ints
 
 MOST_POINTS = 800  # SVG slows past about a thousand
 CURVE_POINTS, MAP_POINTS, MOST_TICKS = 160, 44, 25
+CROWDED = 0.03  # of an axis: with two rows in five inside it, an even scale would hide them
 SHADED_SCORES = 5  # the shading is full at ±5, a chance of over 99%
 CLASS_SYMBOLS = ("circle", "square", "triangle-up", "triangle-down", "pentagon", "hexagon", "star")
 
@@ -56,6 +57,13 @@ def make_axis(values: Values, column: Column | None, name: str, rows: Ints, size
     grid = np.linspace(low, high, size)
     if not column or column.kind != "date":
         rows_at = values.array
+        if size > MAP_POINTS and np.nanquantile(drawn, 0.4) - low < CROWDED * (high - low):
+            if low > 0 and high > 50 * low:  # as doses are
+                grid, span = np.geomspace(low, high, size), base.padded(np.log10([low, high]), 0.03)
+                ticks = {"type": "log", "range": span, "dtick": 1, "tickformat": ",~g"}
+                layout = base.value_axis(column, title, **ticks)
+                return Axis(name, Numbers(grid), grid, rows_at, layout)
+            grid = low + (high - low) * np.linspace(0, 1, size) ** 3
         if column and column.scale:  # answers would hide one another
             span, rows_at = [low - 0.4, high + 0.4], rows_at + _jitter(len(rows_at), 0.2)
         layout = base.value_axis(column, title, range=span)

@@ -29,11 +29,11 @@ def worth_chart(worth: Worth, lever: Input, marked: Change | None = None) -> Cha
             for k, (title, curve) in enumerate(zip(target.classes, curves, strict=True))
         ][:MOST_CURVES]
     else:
-        curve = _curve(across, curves[0], "The model, with its 95% range", FIT, levels)
+        curve = _curve(across, curves[0], "The fit, and how sure it is (95%)", FIT, levels)
         half = np.array([worth.margin(lever, stop, 0) for stop in stops])
         data = [_rows(worth, lever, across, curves[0], rows), curve]
         if np.isnan(half).any():
-            curve["name"] = "The model"
+            curve["name"] = "The fit"
         elif levels:
             curve["error_y"] = {"array": half, "color": FIT, "thickness": 2, "width": 5}
         else:

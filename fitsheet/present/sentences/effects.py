@@ -73,7 +73,8 @@ def size_text(worth: Worth, effect: Effect, size: float) -> str:
 
 def worth_text(worth: Worth, effect: Effect) -> str:
     size = size_text(worth, effect, effect.size)
-    return f"{size} points of {quoted(effect.towards)}" if effect.towards else size
+    several = len(worth.model.target.classes) > 2
+    return size + " points" * bool(effect.towards) + f" of {quoted(effect.towards)}" * several
 
 
 def range_text(worth: Worth, effect: Effect) -> str:

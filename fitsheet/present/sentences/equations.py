@@ -20,6 +20,7 @@ from fitsheet.model.expression import (
 from fitsheet.model.known_inputs import Span, sample_rows
 from fitsheet.model.model import Model
 from fitsheet.model.notation import ATOM, SUM, Notation
+from fitsheet.model.terms.s_curve import LEAST_DOSE
 from fitsheet.words import number
 
 FAITHFUL = 2e-4  # rounding may move the curve by this share of its own rise and fall
@@ -77,6 +78,8 @@ class _Text(Notation):
         return f"exp({self.write(node.exponent)})"
 
     def call(self, node: Call) -> str:
+        if node.function == "MAX" and node.arguments[-1] is LEAST_DOSE:  # only keeps ln(0) away
+            return self.write(node.arguments[0])
         return f"{node.function.lower()}({', '.join(map(self.write, node.arguments))})"
 
 

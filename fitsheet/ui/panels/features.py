@@ -1,8 +1,8 @@
-"""Making new columns without a formula, and seeing what scaling does to the inputs."""
+"""Making new columns without a formula."""
 
 import streamlit as st
 
-from fitsheet.analysis import Analysis, drawing, remembered
+from fitsheet.analysis import Analysis, remembered
 from fitsheet.data.inputs import (
     OPERATIONS,
     Derived,
@@ -11,10 +11,7 @@ from fitsheet.data.inputs import (
     undefined_rows,
 )
 from fitsheet.errors import UserError
-from fitsheet.present.charts.columns import scaling_charts
-from fitsheet.present.sentences.races import SCALING_NAMES, SCALING_USES
 from fitsheet.ui import controls, text
-from fitsheet.ui.chart import charts
 from fitsheet.ui.session import session
 from fitsheet.words import quoted
 
@@ -78,14 +75,3 @@ def _undefined(analysis: Analysis, item: Derived) -> str:
     columns = table_values(analysis.table, item)
     rows = undefined_rows(item, input_values(item, columns), columns)
     return "" if rows is None else f" (undefined in {analysis.rows.row_numbers(rows)})"
-
-
-def scaling(analysis: Analysis) -> None:
-    chosen = analysis.plan.scaling
-    text.sentence(f"{SCALING_NAMES[chosen]}: {SCALING_USES[chosen]}")
-    if drawing.probe(analysis, analysis.dataset).numeric:
-        charts("scaling", scaling_charts, analysis.dataset, analysis.spec, height=240)
-    text.note("Scaling is learned from the training rows only. The other methods in the sidebar:")
-    text.bullets(
-        f"{name}: {SCALING_USES[key]}" for key, name in SCALING_NAMES.items() if key != chosen
-    )

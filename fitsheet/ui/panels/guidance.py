@@ -48,8 +48,7 @@ def _left_out(unused: dict[str, Advice]) -> str:
 
 def next_step(analysis: Analysis) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        if not session().example:  # the first target is a guess, and a phone hides the sidebar
-            target_picker(analysis, "Column to predict", "first-target", width=190)
+        target_picker(analysis, "Column to predict", width=230)
         try:
             _ready(analysis, analysis.dataset)
         except UserError as trouble:

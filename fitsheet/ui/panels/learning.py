@@ -9,10 +9,11 @@ from fitsheet.analysis import Analysis, drawing, fits, remembered
 from fitsheet.data.spec import Spec
 from fitsheet.present.charts.base import Chart
 from fitsheet.present.charts.bowls import bowl_chart, contour_chart, loss_curves, loss_slices
+from fitsheet.present.charts.columns import scaling_charts
 from fitsheet.present.charts.diagnostics import hand_chart
 from fitsheet.present.charts.live import race_chart
 from fitsheet.present.sentences.maths import maths
-from fitsheet.present.sentences.races import SCALING_NAMES, race_sentence
+from fitsheet.present.sentences.races import SCALING_NAMES, SCALING_USES, race_sentence
 from fitsheet.teach import cost_surface as lands
 from fitsheet.teach import races
 from fitsheet.teach.cost_surface import CostSurface, Pair
@@ -32,6 +33,7 @@ def how_it_trains(analysis: Analysis, run: Run) -> None:
         "The cost bowl": _bowl,
         "Try it by hand": _by_hand,
         "Step size race": _rate_race,
+        "What scaling does": _scaling,
         "Scaling race": _scaling_race,
         "Batch race": _batch_race,
         "Descent or exact": _side_by_side,
@@ -211,6 +213,17 @@ def _side_by_side(analysis: Analysis, run: Run) -> None:
         f"Descent walks towards the answer that {method} calculates directly. Both are in your file's units."
     )
     small_table(frame, "Descent's coefficients beside the exact ones")
+
+
+def _scaling(analysis: Analysis, run: Run) -> None:
+    chosen = analysis.plan.scaling
+    text.sentence(f"{SCALING_NAMES[chosen]}: {SCALING_USES[chosen]}")
+    if drawing.probe(analysis, analysis.dataset).numeric:
+        charts("scaling", scaling_charts, analysis.dataset, analysis.spec, height=240)
+    text.note("Scaling is learned from the training rows only. The other methods in the sidebar:")
+    text.bullets(
+        f"{name}: {SCALING_USES[key]}" for key, name in SCALING_NAMES.items() if key != chosen
+    )
 
 
 def formulas(parts: list[tuple[str, str]]) -> None:

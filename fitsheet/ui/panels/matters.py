@@ -36,7 +36,7 @@ def what_matters(analysis: Analysis, run: Scored) -> None:
 
 def what_is_it_worth(analysis: Analysis, found: Effects, with_chart: bool = True) -> None:
     worth, change = found.worth, _asked(found)
-    left, right = st.columns([2, 3], gap="medium")
+    left, right = st.columns([2, 3] if with_chart else [3, 1], gap="medium")
     with left:
         names = {item: words.input_name(worth, item) for item in found.inputs}
         if len(names) > 1:

@@ -16,7 +16,7 @@ def amount(value: float, column: Column, digits: int = 3) -> str:
     if column.scale and math.isfinite(value):
         return _answer(value, column)
     if column.unit.startswith("h:mm") and abs(value) < LONGEST_CLOCK:
-        return _clock(value, column)
+        return _clock(float(value), column)
     rounded = float(f"{value:.{digits}g}")
     if column.percent:
         return f"{number(rounded * 100, digits)}%"
@@ -55,9 +55,9 @@ def show_value(value: float, column: Column | None) -> str:
 
 def _answer(value: float, column: Column) -> str:
     """A point's words, or a number between two points with the nearer one's."""
-    point, place = column.point(value), f"{value:.1f}".removesuffix(".0").replace("-", "−")
+    point, place = column.point(value), f"{value:.1f}".replace("-", "−")
     if point.isdigit() and column.takes_places:
-        return place
+        return place.removesuffix(".0")
     is_exact = value == round(value) and 0 <= value - column.scale_start < len(column.scale)
     return quoted(point) if is_exact else f"{place} (near {quoted(point)})"
 

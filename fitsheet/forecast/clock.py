@@ -96,7 +96,7 @@ class Clock:
 
 def clocks(table: Table, target: str) -> Iterator[Clock]:
     """Each way that the table may tell the time, the likelier first."""
-    names = [name for name in table.columns if name != target]
+    names = [n for n, column in table.columns.items() if n != target and not column.housekeeping]
 
     def first(role: Role, among: list[str]) -> tuple[Part, ...]:
         return next(((part,) for name in among if (part := _part(table, name, role))), ())

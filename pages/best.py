@@ -7,12 +7,13 @@ from fitsheet.ui.page import page
 from fitsheet.ui.panels import best, forecast, pins
 
 with page("best") as analysis:
+    recommended = analysis.but(in_use=None, model_file=None)
     with controls.toolbar():
         st.title("Best fit", anchor=False)
+        if not recommended.is_series:
+            forecast.offer(recommended)
         pins.use_button(None, "Predict")
-    recommended = analysis.but(in_use=None, model_file=None)
     if recommended.is_series:
         forecast.forecast_view(recommended)
     else:
-        forecast.offer(recommended)
         best.answer(recommended)

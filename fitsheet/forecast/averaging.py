@@ -20,7 +20,7 @@ class Average:
     echo: Floats
     effects: Floats  # of each standardised input
     effect_errors: Floats
-    spread: Floats  # for each period ahead, the standard deviation of the miss
+    spread: Floats  # for each period ahead, the standard deviation of the miss; it never falls
     total_spread: Floats  # the same for the sum of the periods up to it
     oddness: Floats  # for each period of the history, how hard it pulls against the rest
     past_misses: Floats  # misses from earlier dates, in standard deviations
@@ -43,8 +43,9 @@ def average(
 
     # The series stands at 0 ahead, so what its surprises there add up to is minus the forecast.
     first = np.zeros_like(surprises[:, past:])
-    first[:, 0] = 1
+    first[:, regression.closed.argmin()] = 1
     ahead = drifts.restore(lower[:, past:], np.dstack([surprises[:, past:], first, X[:, past:]]))
+    ahead[:, regression.closed] *= np.arange(ahead.shape[2]) == 1
     recent = _recent_noise(surprises[:, :past], regression, usual)
     spread, total_spread = (
         _spread(paths, covariance, noise * recent, shares)
@@ -59,14 +60,16 @@ def average(
     fixed = columns.values * mean
     scatter = shares @ (covariance.diagonal(axis1=1, axis2=2) + (theta - mean) ** 2)
     best = shares.argmax()
-    sizes = np.sqrt(noise[best] * np.cumsum(ahead[best, :usual, 1] ** 2))
+    sizes = np.sqrt(
+        noise[best] * np.cumsum(ahead[best, regression.closed.argmin() :, 1][:usual] ** 2)
+    )
     return Average(
         level=level + slope + fixed[:, : columns.seasons.start].sum(axis=1),
         season=sum(seasons) + fixed[:, columns.seasons].sum(axis=1),
         echo=echo,
         effects=mean[columns.inputs],
         effect_errors=np.sqrt(scatter[columns.inputs]),
-        spread=np.maximum.accumulate(spread),
+        spread=np.minimum.accumulate(np.where(regression.closed, spread.max(), spread)[::-1])[::-1],
         total_spread=total_spread,
         oddness=shocks[0, :past],
         past_misses=_past_misses(regression, lower[best], surprises[best], sizes),

@@ -84,7 +84,7 @@ def forecast_history(history: History, ahead: int, shortlist: Ints | None = None
     size = np.sqrt(np.mean(history.inputs**2, axis=0))
     size[size == 0] = 1
     history = replace(history, inputs=history.inputs / size)
-    blend = _blend(replace(history, values=values), ahead, (), shortlist)
+    blend = _blend(replace(history, values=values), closed[len(values) :], (), shortlist)
 
     known, special, odd = ~np.isnan(values), tuple[SpecialDay, ...](), np.zeros(len(values), bool)
     if np.mean(values[known] == 0) <= MOST_ZEROS:
@@ -95,7 +95,7 @@ def forecast_history(history: History, ahead: int, shortlist: Ints | None = None
             odd &= day.falls_on(calendar.moments(history.positions())) == 0
     if special or odd.any():
         cleaned = replace(history, values=np.where(odd, np.nan, values))
-        blend = _blend(cleaned, ahead, special, shortlist)
+        blend = _blend(cleaned, closed[len(values) :], special, shortlist)
 
     paths = sum(
         share * _in_units(scale, fit, history, known, odd)
@@ -111,7 +111,7 @@ def forecast_history(history: History, ahead: int, shortlist: Ints | None = None
         high,
         level,
         seasonal - level,
-        np.minimum(fit.total_spread / np.cumsum(fit.spread), 1),
+        np.minimum(fit.total_spread / (np.cumsum(fit.spread * ~closed[len(values) :]) + 1e-300), 1),
         fit.effects * units,
         fit.effect_errors * units,
         scale.logged,
@@ -122,14 +122,15 @@ def forecast_history(history: History, ahead: int, shortlist: Ints | None = None
 
 
 def _blend(
-    history: History, ahead: int, special_days: tuple[SpecialDay, ...], shortlist: Ints | None
+    history: History, closed: Mask, special_days: tuple[SpecialDay, ...], shortlist: Ints | None
 ) -> _Blend:
     calendar, values, past = history.calendar, history.values, len(history.values)
+    ahead = len(closed)
     pace, has_inputs = pace_of(calendar), bool(history.inputs.shape[1])
     drifts = Drifts(drifting(seen_cycles(calendar, past)), pace.slope_fade, pace.echo_fade)
     columns = fixed_columns(calendar, pace, history.positions(ahead), history.inputs, special_days)
     scales = scales_for(values[~np.isnan(values)], may_shift=not has_inputs)
-    regression = Regression(drifts, columns, values, scales)
+    regression = Regression(drifts, columns, values, scales, closed)
     variances, beliefs = drift_grid(pace, drifts)
     affordable = max(1, CELLS_AVERAGED // regression.cost(past + ahead))
 

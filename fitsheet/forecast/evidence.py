@@ -23,6 +23,7 @@ class Regression:
     columns: Columns
     values: Floats  # of the history; NaN where a period is left out
     scales: list[Scale]
+    closed: Mask  # of the periods ahead: those that are known to be zero
 
     @property
     def known(self) -> Mask:

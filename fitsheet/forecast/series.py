@@ -30,6 +30,8 @@ from fitsheet.tables import Column, Table
 from fitsheet.words import count, named, quoted
 from mlcore.types import Floats, Ints
 
+STEADY = 0.01
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -165,9 +167,16 @@ def build_series(table: Table, target: str, layout: Layout, choices: Choices) ->
         too_short=tuple(too_short),
         undated=int(valued.sum() - past.sum() - strays.sum()),
         strays=tuple(frame.index[strays]),
-        adds_up=combine == "add" and (not as_they_are or is_amount(table, target) or None),
+        adds_up=combine == "add"
+        and (not as_they_are or is_amount(table, target) or _may_add(found)),
         repeated=repeated,
     )
+
+
+def _may_add(found: Gathered) -> bool | None:
+    """Not where it barely moves from one period to the next, as a population or an index does."""
+    steps = np.abs(np.diff(found.values))
+    return False if np.nansum(steps) < STEADY * np.nansum(np.abs(found.values)) else None
 
 
 def too_short_error(target: str, found: Gathered) -> UserError:

@@ -14,6 +14,13 @@ Rule = Literal["month end", "day of month", "date", "weekday", "last weekday", "
 
 CERTAIN, CLEAR = 4.5, 1.5  # robust standard deviations: over all its days, and on most single ones
 MOST_SPECIAL_DAYS = 24
+FAMILIAR = (
+    101,
+    1224,
+    1225,
+    1226,
+    1231,
+)  # believed once seen twice, as Easter is; others take three
 EASTER_DAYS = ("Good Friday", "Easter Saturday", "Easter Sunday", "Easter Monday")
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
@@ -79,7 +86,7 @@ def find_special_days(
     codes = {rule: _codes(rule, moments) + 1 for rule in get_args(Rule)}
     found: list[SpecialDay] = []
     while len(found) < MOST_SPECIAL_DAYS:
-        strengths = {rule: _strengths(scores, numbers) for rule, numbers in codes.items()}
+        strengths = {rule: _strengths(scores, numbers, rule) for rule, numbers in codes.items()}
         rule = max(strengths, key=lambda name: strengths[name].max())
         code = int(strengths[rule].argmax())
         if strengths[rule][code] < CERTAIN:
@@ -93,9 +100,10 @@ def find_special_days(
     return tuple(found)
 
 
-def _strengths(scores: Floats, codes: Ints) -> Floats:
+def _strengths(scores: Floats, codes: Ints, rule: Rule) -> Floats:
     times, total = np.bincount(codes), np.bincount(codes, scores)
     clear = np.bincount(codes, scores * np.sign(total)[codes] > CLEAR)
     strengths: Floats = np.abs(total) / np.sqrt(np.maximum(times, 1))
-    strengths[(clear < 2) | (clear <= 0.6 * times)] = strengths[0] = 0
+    familiar = (rule == "Easter") | (rule == "date") & np.isin(np.arange(len(times)) - 1, FAMILIAR)
+    strengths[(clear < 3 - familiar) | (clear <= 0.6 * times)] = strengths[0] = 0
     return strengths

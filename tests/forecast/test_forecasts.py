@@ -76,6 +76,7 @@ def test_days_have_a_weekly_and_a_yearly_pattern_a_holiday_and_closed_sundays():
     rows = pd.DataFrame({"Date": days, "Sales": np.random.default_rng(0).poisson(truth)})
     analysis = best_fit(rows[:-366], "Sales")
     assert np.allclose(analysis.forecast(366)["prediction"], truth[-366:], rtol=0.12)
+    assert analysis.forecast(366).eval("high - low").max() < 0.3 * truth.max()
     for words in ("Saturday is", "Sunday is always zero", "above a normal month", "4 July"):
         assert words in analysis.verdict
 

@@ -46,7 +46,10 @@ HEIGHT = 290
 def offer(analysis: Analysis) -> None:
     """For an ordinary table that could be forecast."""
     for note in forecasts.notes(analysis):
-        _question(note)
+        label, key = note.answers[1].label, "forecast-instead"
+        controls.button(
+            label, lambda: session().choose(series=True), key=key, help=text.plain(note)
+        )
 
 
 def forecast_view(analysis: Analysis) -> None:
@@ -104,9 +107,7 @@ def _question(note: Note) -> None:
         text.note(note.text)
         for answer in note.answers[1:]:
             key, change = f"series-{answer.option}-{answer.value}", {answer.option: answer.value}
-            controls.button(
-                answer.label, lambda c=change: session().choose(**c), key=key, type="tertiary"
-            )
+            controls.button(answer.label, lambda c=change: session().choose(**c), key=key)
 
 
 def _toolbar(analysis: Analysis, forecast: Forecast, member: Member, periods: int) -> None:

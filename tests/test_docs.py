@@ -13,6 +13,11 @@ def test_the_api_examples_run(monkeypatch):
     exec("\n".join(blocks), {})
 
 
+def test_the_forecast_example_runs():
+    page = (ROOT / "docs/forecasts.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], {})
+
+
 def anchors(path):
     headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}

@@ -58,7 +58,7 @@ def forecast_workbook(analysis: Analysis) -> bytes:
         for place, (sheet, member) in enumerate(zip(own, members, strict=True)):
             _write_ahead(sheet, source, member, periods, styles)
             _write_history(data, 1 + 4 * place, first, source, member, periods, styles)
-            chart = _chart(book, 1 + 4 * place, first, source, member, periods)
+            chart = _chart(book, 1 + 4 * place, first, source, member, periods, styles)
             sheet.insert_chart(
                 HEADINGS, CHART_COLUMN, chart, {"description": "History and forecast"}
             )
@@ -186,7 +186,13 @@ def _write_history(
 
 
 def _chart(
-    book: Book, left: int, first: int, source: SeriesSet, member: Member, periods: int
+    book: Book,
+    left: int,
+    first: int,
+    source: SeriesSet,
+    member: Member,
+    periods: int,
+    styles: _Styles,
 ) -> object:
     top = TOP + member.series.history.first - first + shown_history(member, periods).start
     bottom = TOP + source.start - first + periods - 1
@@ -207,12 +213,10 @@ def _chart(
             }
         )
     every = max((bottom - top) // 8, 1)
-    chart.set_x_axis(
-        {"text_axis": True, "interval_unit": every, "interval_tick": every, "label_position": "low"}
-    )
-    chart.set_y_axis(
-        {"major_gridlines": {"visible": True, "line": {"color": "#E3E7EC"}}, "line": {"none": True}}
-    )
+    spacing = {"interval_unit": every, "interval_tick": every, "label_position": "low"}
+    chart.set_x_axis({"text_axis": True, "num_format": styles.date.num_format} | spacing)
+    grid = {"major_gridlines": {"visible": True, "line": {"color": "#E3E7EC"}}}
+    chart.set_y_axis({"num_format": styles.figure.num_format, "line": {"none": True}} | grid)
     chart.set_legend({"position": "top"})
     chart.set_title({"none": True})
     chart.set_size({"width": 64 * (TEXT_COLUMNS + 1), "height": 20 * (CHART_ROWS - 1)})

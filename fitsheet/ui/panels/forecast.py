@@ -155,6 +155,17 @@ def _earlier(analysis: Analysis, member: Member) -> None:
 
 def _read(analysis: Analysis, _: Member) -> None:
     text.bullets(note for note in forecasts.notes(analysis) if note.level == "info")
+    used, removed = (
+        [each.name for each in forecasts.series(analysis).drivers],
+        analysis.plan.removed,
+    )
+    if options := [*used, *(name for name in removed if isinstance(name, str))]:
+
+        def keep(names: list[str]) -> None:
+            others = (item for item in removed if item not in options)
+            session().choose(removed=(*others, *(name for name in options if name not in names)))
+
+        st.multiselect("Other inputs", options, used, **controls.bound("drivers", used, keep))
     _reading(analysis)
 
 

@@ -19,6 +19,7 @@ from fitsheet.words import quoted
 from mlcore.scaling import Scaling
 
 MOST_DEGREE, MOST_STEPS, MOST_PINS, MOST_TARGETS = 12, 20_000, 8, 8
+LONGEST_TITLE, LONGEST_REMARK = 100, 500
 
 
 class Scope(Enum):
@@ -35,6 +36,8 @@ StepSize = Annotated[float, Field(ge=1e-12, le=100)]
 Epochs = Annotated[int, Field(ge=1, le=MOST_STEPS)]
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, le=0.95)]
+Money = Annotated[float, Field(ge=0, le=1e12)]
+ListMarks = Literal[",.", ";,", ";."]
 BlankRule = Literal["auto", "drop", "fill"]
 Rows = tuple[Hashable, ...]  # by their labels: a spreadsheet's row numbers
 
@@ -137,6 +140,26 @@ class Plan(Decisions):
     model_file: Annotated[str | None, ANY_TARGET, THESE_ROWS, NO_LINK] = None
     in_use: Setup | None = None
     shape: Shape | None = None  # of the best fit, where one number predicts another
+
+    # On Predict: the row that is looked at, which is `picked_row` or the typical one with `typed`
+    # changed; the column that its curve runs along; and goal seek's column and pasted results.
+    picked_row: Annotated[int | None, THESE_ROWS, NO_LINK] = None
+    typed: Annotated[dict[str, float | str | None], THESE_ROWS, NO_LINK] = {}
+    watched: Annotated[str | None, NO_LINK] = None
+    sought: str | None = None
+    wanted: Annotated[str, THESE_ROWS, NO_LINK] = ""
+
+    # Whom to act on. Together the cost and the gain set the threshold.
+    action_cost: Money | None = None
+    hit_gain: Money | None = None
+    top: Annotated[Count | None, THESE_ROWS] = None
+
+    # Handing over. `list_marks` is the user's separator and decimal mark, as in ";,".
+    list_marks: Annotated[ListMarks | None, ANY_TARGET, NO_LINK] = None
+    report_title: Annotated[str, Field(max_length=LONGEST_TITLE), NO_LINK] = ""
+    report_author: Annotated[str, Field(max_length=LONGEST_TITLE), ANY_TARGET, NO_LINK] = ""
+    report_remark: Annotated[str, Field(max_length=LONGEST_REMARK), THESE_ROWS, NO_LINK] = ""
+    report_appendix: Annotated[bool, ANY_TARGET, NO_LINK] = False
 
     # Warnings that were waved on, and what was decided for earlier targets.
     accepted: Annotated[tuple[str, ...], ANY_TARGET, THESE_ROWS, NO_LINK] = ()

@@ -1,6 +1,7 @@
 """A model as one formula, to copy into a cell beside the user's own rows."""
 
 import math
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -15,6 +16,7 @@ from fitsheet.model.expression import BrokenLine, ByLevel, Call, Product, Sum
 from fitsheet.model.known_inputs import OTHER, Category, Span
 from fitsheet.model.model import Model
 from fitsheet.model.notation import ATOM, Notation
+from fitsheet.plan import ListMarks
 from fitsheet.tables import Column
 from mlcore.types import Floats
 
@@ -61,7 +63,7 @@ class _OneCell(Notation):
         return self.write(Sum((float(heights[0]), *rises)), ATOM)
 
 
-def cell_formula(model: Model) -> str | None:
+def cell_formula(model: Model, marks: ListMarks = ",.") -> str | None:
     """The prediction, or the positive class's probability, from A2, B2, ... as in `typed_columns`.
 
     One cell has no room for a note, so where `predict` falls back on an average it shows an error.
@@ -77,7 +79,19 @@ def cell_formula(model: Model) -> str | None:
     formula = cell.write(model.outcome.formulas([Sum((intercept, *terms))])[0])
     if faults := _not_numbers(model, cell.typed):
         formula = f"IF({faults},NA(),{formula})"
+    # Text stays as it is; elsewhere a comma parts arguments and a point is a decimal mark.
+    pieces, own = re.split(r'("(?:[^"]|"")*")', formula), str.maketrans(",.", marks)
+    formula = "".join(p if p.startswith('"') else p.translate(own) for p in pieces)
     return f"={formula}" if len(formula.encode("utf-16-le")) // 2 < LONGEST_FORMULA else None
+
+
+def why_no_formula(model: Model) -> str:
+    if model.target.outputs > 1:
+        return (
+            f"A formula gives one figure, and each of the {len(model.target.classes)} classes has a "
+            "chance of its own. The workbook gives them all."
+        )
+    return "This model does not fit in one cell as a formula, so the workbook holds it in steps."
 
 
 def _rounded(value: float) -> str:

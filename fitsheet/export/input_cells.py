@@ -13,9 +13,9 @@ from fitsheet.export.cell_text import input_formula, literal, string
 from fitsheet.export.reference_sheets import LevelRanges, References
 from fitsheet.export.survey_cells import place_formula, tick_formula, typed_columns
 from fitsheet.model.fills import Fill, Helper
-from fitsheet.model.known_inputs import OTHER, Category, Span, repeated
+from fitsheet.model.known_inputs import Category, Span, repeated
 from fitsheet.model.model import Model
-from fitsheet.model.new_rows import outside_note
+from fitsheet.model.new_rows import blank_category_note, outside_note, unseen_note, used_inputs
 from fitsheet.words import quoted
 
 ROW = "\0"  # stands for the row's number; no text in a formula holds it
@@ -42,7 +42,7 @@ class InputCells:
 
     def __init__(self, model: Model, references: References, first: int) -> None:
         self.model, self.references, self.first = model, references, first
-        self.example = model.typical
+        self.example, self.used = model.typical, used_inputs(model.design)
         cells = {name: row_cell(place) for place, name in enumerate(typed_columns(model.columns))}
         self.typed = {name: cells[column.tick_of or name] for name, column in model.columns.items()}
         self.unused = f"COUNTA({row_cell(0)}:{row_cell(len(cells) - 1)})=0"
@@ -125,6 +125,8 @@ class InputCells:
             )
         else:
             cell = self.numbers[item]
+        if item not in self.used:
+            return cell
         low, high, value = span.low, span.high, self.values[cell]
         outside = outside_note(span, self.model.columns) + " "
         lack = "blank or undefined" if isinstance(item, Derived) else "blank"
@@ -181,17 +183,13 @@ class InputCells:
             _lookup(text, self.references.levels[item], levels),
             levels.index(label) + 1 if label in levels else 0,
         )
-        pooled = OTHER in levels
-        stand_in = "it counts among the rare levels" if pooled else "an average level is used"
-        unseen = "rare or unseen" if pooled else "not seen"
-        unseen = f"{quoted(item)} has a value {unseen} in training, so {stand_in}. "
-        blank = f"{quoted(item)} is blank, "
-        blank += "as in some training rows. " if BLANK in levels else f"so {stand_in}. "
-        is_blank = f"{slot}={levels.index(BLANK) + 1}" if BLANK in levels else f'{text}=""'
+        if item not in self.used:
+            return slot
+        unseen, blank = unseen_note(category) + " ", blank_category_note(category) + " "
         self._flag(
             item,
-            f'IF({is_blank},{string(blank)},IF({slot}=0,{string(unseen)},""))',
-            blank if label == BLANK else unseen * (label not in levels),
+            f'IF({slot}=0,IF({text}="",{string(blank)},{string(unseen)}),"")',
+            unseen * (label not in levels),
         )
         return slot
 

@@ -1,5 +1,7 @@
 """New rows with their predictions beside them: as a table, as a file, and as scores."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,7 @@ from fitsheet.data.values import Numbers, column_values
 from fitsheet.export.table_files import to_csv, to_xlsx
 from fitsheet.model.model import Model
 from fitsheet.model.new_rows import read_new_rows
-from fitsheet.tables import Table, as_written, conform, label_key, match_columns
+from fitsheet.tables import Table, as_written, conform, label_key, match_columns, read_like
 from mlcore.types import Targets
 
 __all__ = ["headings", "percent_columns", "score_new_rows", "to_csv", "to_xlsx", "with_predictions"]
@@ -20,9 +22,8 @@ def headings(model: Model) -> dict[str, str]:
     return {"prediction": f"predicted {model.target.name}", **details, "note": "note"}
 
 
-def with_predictions(model: Model, table: Table) -> pd.DataFrame:
-    """Every row and column of `table` in place. A heading that is taken gets a number."""
-    predicted, own = model.predict(table), as_written(table)
+def free_headings(model: Model, table: Table) -> dict[str, str]:
+    """The same, where a heading that the table already has gets a number."""
     taken, added = {label_key(name) for name in table.columns}, {}
     for figure, heading in headings(model).items():
         name, copy = heading, 1
@@ -31,7 +32,19 @@ def with_predictions(model: Model, table: Table) -> pd.DataFrame:
             name = f"{heading} ({copy})"
         taken.add(label_key(name))
         added[figure] = name
-    return pd.concat([own, predicted[list(added)].rename(columns=added)], axis=1)
+    return added
+
+
+def with_predictions(model: Model, table: Table) -> pd.DataFrame:
+    """The table's values, with the model's numbers and dates as the model read them."""
+    predicted, added = model.predict(table), free_headings(model, table)
+    read, frame = read_like(table, model.columns), table.frame.copy(deep=False)
+    for name, own in match_columns(table, model.columns).items():
+        kind = model.columns[name].read_as
+        if kind in ("number", "date") and own in frame and table.columns[own].read_as == kind:
+            frame[own] = read.frame[name]
+    own_cells = as_written(replace(table, frame=frame))
+    return pd.concat([own_cells, predicted[list(added)].rename(columns=added)], axis=1)
 
 
 def percent_columns(model: Model, table: Table, frame: pd.DataFrame) -> list[str]:

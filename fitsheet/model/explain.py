@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from fitsheet.data.inputs import Input
-from fitsheet.data.values import Values
+from fitsheet.data.values import Numbers, Values
 from fitsheet.model.design import Design
 from fitsheet.model.known_inputs import Rows, repeated
 from fitsheet.model.predictor import Predictor
@@ -30,11 +30,16 @@ def explained(
     start = model.scores_on(usual, np.zeros(1, np.intp))
     for part in blocks(count, max(design.width, len(design.inputs) * outputs)):
         rows = np.arange(count)[part]
-        own = {item: column.take(rows) for item, column in values.items()}
-        plain = {item: column.take(np.zeros_like(rows)) for item, column in usual.items()}
+        own, plain = _filled(design, Rows(values, rows)), _filled(design, Rows(usual, 0 * rows))
         moves = _score_moves(design, model.theta, own, plain, len(rows))
         found[part] = _in_units(model, start, moves)
     return found
+
+
+def _filled(design: Design, rows: Rows) -> dict[Input, Values]:
+    """An estimated blank stays as it is while the inputs behind the estimate are swapped."""
+    labelled = {c.source: rows.values[c.source].take(rows.positions) for c in design.categories}
+    return labelled | {span.source: Numbers(rows.number(span)) for span in design.spans}
 
 
 def _score_moves(

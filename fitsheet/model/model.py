@@ -15,8 +15,8 @@ from fitsheet.model.covariance import against_first_class
 from fitsheet.model.explain import explained
 from fitsheet.model.expression import Sum, Weight
 from fitsheet.model.file import schema
-from fitsheet.model.known_inputs import Rows, typical_row
-from fitsheet.model.new_rows import read_new_rows
+from fitsheet.model.known_inputs import typical_row
+from fitsheet.model.new_rows import read_columns, read_new_rows
 from fitsheet.model.predictor import Predictor
 from fitsheet.model.profile import Profile, typed_row
 from fitsheet.model.solve import solved
@@ -81,17 +81,13 @@ class Model(Predictor):
         """A row for each row of `new`, in order, with a note on any that needs one."""
         table = as_table(new)
         values, notes = read_new_rows(table, self.design, self.columns)
-        scores, half = self.ranges_on(values, np.arange(len(table.frame)))
-        figures = self.outcome.predictions(scores, half, self.threshold)
-        for term in self.design.terms:
-            if ends := term.bounds(Rows(values, np.arange(len(table.frame)))):
-                figures["low"], figures["high"] = ends
+        figures = self.figures_on(values, len(table.frame), self.threshold)
         return pd.DataFrame({**figures, "note": notes}, index=table.frame.index)
 
     def explain(self, new: Table | pd.DataFrame) -> pd.DataFrame:
         """The typical row's prediction or chance, and what each input adds to it for each row."""
         table = as_table(new)
-        values, _ = read_new_rows(table, self.design, self.columns)
+        values = self.design.values_from(read_columns(table, self.columns)[0])
         parts = explained(self, values, self.typical, len(table.frame))
         return pd.DataFrame(parts, table.frame.index, ["typical", *map(str, self.design.inputs)])
 

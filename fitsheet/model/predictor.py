@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from fitsheet.data.target import Target
 from fitsheet.data.values import Values
 from fitsheet.model.covariance import Covariance
 from fitsheet.model.design import Design
+from fitsheet.model.known_inputs import Rows
 from fitsheet.model.outcomes import plain_outcome
 from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.model.ranges import Ranges
@@ -46,6 +48,17 @@ class Predictor:
                 leverage = self.covariance.leverage(X) if self.ranges.levered else 0.0
                 half[part] = self.ranges.half_width(scores[part, 0], leverage)
         return scores, half
+
+    def figures_on(
+        self, values: Mapping[Input, Values], count: int, threshold: float = 0.5
+    ) -> dict[str, Any]:
+        """The columns of `Model.predict` but for the note, for the first `count` rows."""
+        rows = np.arange(count)
+        figures = self.outcome.predictions(*self.ranges_on(values, rows), threshold)
+        for term in self.design.terms:
+            if ends := term.bounds(Rows(values, rows)):
+                figures["low"], figures["high"] = ends
+        return figures
 
     def _parts(self, rows: Ints) -> list[slice]:
         return blocks(len(rows), len(self.theta)) or [slice(0)]

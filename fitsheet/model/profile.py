@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fitsheet.data.inputs import Derived
+from fitsheet.data.inputs import Derived, Input, sources
 from fitsheet.data.values import Numbers, Values, column_values
 from fitsheet.errors import UserError
 from fitsheet.model.known_inputs import repeated
 from fitsheet.model.predictor import Predictor
 from fitsheet.tables import Column, as_table, conform
 from fitsheet.words import named, quoted
-from mlcore.types import Floats
+from mlcore.types import Floats, Ints
 
 # From a derived input's value back to its column's.
 _UNDO = {"log": np.exp, "sqrt": np.square, "square": np.sqrt}
@@ -25,33 +25,33 @@ class Profile:
     row: Mapping[str, Values]  # one value of each of the model's columns
     name: str
 
-    def scores(self, moving: Values) -> tuple[Floats, Floats]:
-        """As `Predictor.ranges_on` gives them. A chance's range is that of the curve itself."""
-        model, count = (
-            self.model,
-            len(moving.array if isinstance(moving, Numbers) else moving.codes),
-        )
+    def _values(self, moving: Values) -> tuple[dict[Input, Values], Ints]:
+        count = len(moving.array if isinstance(moving, Numbers) else moving.codes)
         still = {name: one.take(np.zeros(count, np.intp)) for name, one in self.row.items()}
-        values, rows = model.design.values_from(still | {self.name: moving}), np.arange(count)
-        scores, half = model.ranges_on(values, rows)
-        if len(model.target.classes) == 2 and model.covariance:
-            half = model.covariance.band(model.design.apply(values, rows))[:, 0]
-        defined = np.ones(count, bool)
-        for item, found in values.items():
-            if isinstance(item, Derived) and self.name in item.columns and found.blank is not None:
-                defined &= (
-                    ~found.blank | found.blank.all()
-                )  # as the log of a negative number is not
-        return np.where(defined[:, None], scores, np.nan), half
+        return self.model.design.values_from(still | {self.name: moving}), np.arange(count)
+
+    def scores(self, moving: Values) -> Floats:
+        return self.model.scores_on(*self._values(moving))
 
     def figures(self, moving: Values) -> Floats:
-        """Rows for the predicted number or the positive class's chance, and for its 95% range."""
-        (scores, half), outcome = self.scores(moving), self.model.outcome
+        """Rows for the predicted number or the positive class's chance, and for its 95% range.
+
+        A chance's range is that of the curve itself. All are NaN where the model has no answer,
+        as for the log of a negative number.
+        """
+        model, (values, rows) = self.model, self._values(moving)
         with np.errstate(all="ignore"):
-            if self.model.target.classes:
-                return outcome.to_units(scores + half[:, None] * [0, -1, 1]).T
-            found = outcome.predictions(scores, half, 0.5)
-        return np.array([found["prediction"], found["low"], found["high"]])
+            if model.target.classes:
+                X = model.design.apply(values, rows)
+                half = model.covariance.band(X) if model.covariance else np.nan
+                found = model.outcome.to_units(X @ model.theta + half * np.array([0, -1, 1])).T
+                found[0] = model.outcome.to_units(X @ model.theta)[:, 0]
+            else:
+                found = np.array(list(model.figures_on(values, len(rows)).values()))
+        for item, each in values.items():
+            if self.name in sources(item) and each.blank is not None and not each.blank.all():
+                found[:, each.blank] = np.nan
+        return found
 
     @property
     def known_range(self) -> tuple[float, float] | None:
@@ -63,6 +63,15 @@ class Profile:
             if made := spans.get(Derived(operation, (self.name,))):
                 return float(undo(made.low)), float(undo(made.high))
         return None
+
+    @property
+    def explored_range(self) -> tuple[float, float]:
+        """The known range or, for a column known only through a product or a ratio, a guess."""
+        own = self.row[self.name]
+        assert isinstance(own, Numbers)
+        middle = float(np.nan_to_num(own.array[0]))
+        size = abs(middle) or 1
+        return self.known_range or (middle - 0.9 * size, middle + 2 * size)
 
 
 def typed_row(

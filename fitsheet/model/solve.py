@@ -36,6 +36,13 @@ class Solutions:
     known: tuple[float, float]
     reached: tuple[float, float]  # the smallest and largest result that known values give
 
+    @property
+    def is_known(self) -> Mask:
+        """Whether each answer lies among the known values, give or take rounding."""
+        low, high = self.known
+        within: Mask = np.abs(self.values - (low + high) / 2) <= (high - low) * (0.5 + 1e-9)
+        return within
+
 
 def solved(profile: Profile, columns: Mapping[str, Column], results: ArrayLike) -> pd.DataFrame:
     """A row for each result: the column's value, `low`, `high` and `note`."""
@@ -58,16 +65,20 @@ def solved(profile: Profile, columns: Mapping[str, Column], results: ArrayLike) 
     if target.classes and ((wanted <= 0) | (wanted >= 1)).any():
         raise UserError("A wanted chance must lie between 0 and 1, which is 100%.")
     found = solutions(profile, columns[name], wanted)
+    notes = solution_notes(profile, columns[name], wanted, found)
+    return as_frame(found, columns[name], notes).set_axis([name, "low", "high", "note"], axis=1)
+
+
+def as_frame(found: Solutions, column: Column, notes: list[str]) -> pd.DataFrame:
     figures: list[Any] = [found.values, found.low, found.high]
-    if columns[name].kind == "date":
+    if column.kind == "date":
         figures = [to_dates(np.where(np.isinf(days), np.nan, days)) for days in figures]
-    figures.append(solution_notes(profile, columns[name], wanted, found))
-    return pd.DataFrame(dict(enumerate(figures))).set_axis([name, "low", "high", "note"], axis=1)
+    return pd.DataFrame(dict(enumerate([*figures, notes])))
 
 
 def solutions(profile: Profile, column: Column, wanted: Floats) -> Solutions:
     """An answer among the known values comes first, the lowest if several; else the nearest."""
-    low, high = profile.known_range or _around(profile)
+    low, high = profile.explored_range
     beyond = REACH * (high - low or 1)
     grid = np.r_[low - beyond[::-1], stops(low, high, STOPS), high + beyond]
     grid = np.unique(np.r_[grid, low * np.geomspace(1e-9, 1, 40)] if low > 0 else grid)
@@ -93,14 +104,6 @@ def solutions(profile: Profile, column: Column, wanted: Floats) -> Solutions:
     reached = float(results.min()), float(results.max())
     others = [tuple(each)[1:] for each in answers]
     return Solutions(values, next(ends), next(ends), others, (low, high), reached)
-
-
-def _around(profile: Profile) -> tuple[float, float]:
-    """For a column that the model knows only through a product or a ratio."""
-    own = profile.row[profile.name]
-    assert isinstance(own, Numbers)
-    size = abs(float(own.array[0])) or 1
-    return float(own.array[0]) - 0.9 * size, float(own.array[0]) + 2 * size
 
 
 def _with_turns(
@@ -142,7 +145,8 @@ def _roots(
     ends = np.minimum(one, other), np.maximum(one, other)
     found = find_root(gap, ends, args=(goals,), tolerances={"xrtol": 1e-13}, maxiter=60)
     better = np.where(np.abs(found.f_bracket[0]) < np.abs(found.f_bracket[1]), *found.bracket)
-    return np.where(np.isnan(found.x), better, found.x)
+    roots: Floats = np.where(np.isnan(found.x), better, found.x)
+    return roots
 
 
 def _interval_end(
@@ -178,6 +182,8 @@ def solution_notes(profile: Profile, column: Column, wanted: Floats, found: Solu
         percent(y) if target.classes else amount(y, target.column) for y in found.reached
     )
 
+    is_known = found.is_known | (profile.known_range is None)
+
     def note(position: int) -> str:
         value, others = found.values[position], found.others[position]
         if np.isnan(wanted[position]):
@@ -192,9 +198,7 @@ def solution_notes(profile: Profile, column: Column, wanted: Floats, found: Solu
             said += [
                 f"{number} answers: {listed(show_value(x, column) for x in (value, *others))}."
             ]
-        if profile.known_range and not low - 1e-9 * (high - low) <= value <= high + 1e-9 * (
-            high - low
-        ):
+        if not is_known[position]:
             said += [f"Outside the known values, {known}."]
         if np.isinf([found.low[position], found.high[position]]).any():
             said += ["The curve is too flat here to pin it down."]

@@ -140,10 +140,11 @@ def test_workbook_gives_the_predictions(folder, kind):
     for flag in (
         "outside the training range",
         "its average is used",
-        "rare levels",
-        "average level",
+        "rare or unseen",
+        "an average one",
     ):
-        assert [flag in note for note in notes] == [flag in note for note in expected.note]
+        pairs = zip(notes, expected.note, strict=True)
+        assert all((flag in own) == (flag in note) for own, note in pairs if " more." not in note)
     assert set(empty) == {""}
     assert unfilled[typed.shape[1]] == UNFILLED
 

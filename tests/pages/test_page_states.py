@@ -162,7 +162,7 @@ def test_the_recommendation_becomes_the_current_model_and_predicts_a_file():
     visitor.go("predict").open("predict-tabs", "Predict a file").upload(shop(30, seed=5))
     assert "Predicted 30 rows" in visitor.text
     assert "where “sales” is known" in visitor.text
-    assert "trained on all 120 rows. Before this refit" in visitor.text
+    assert "learned from all 120 rows" in visitor.text
 
 
 def test_a_saved_model_is_opened_and_named_as_such():

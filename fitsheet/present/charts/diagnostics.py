@@ -1,21 +1,15 @@
 """How a numeric model errs, and which inputs drive any model."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from fitsheet.data.split import thin
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.model.design import Design
-from fitsheet.model.model import Model
-from fitsheet.model.new_rows import read_new_rows
-from fitsheet.model.what_if import contributions
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import Chart, Trace
 from fitsheet.present.charts.scenes import MOST_POINTS, Scene
-from fitsheet.tables import as_table
 from fitsheet.words import named, quoted
 from mlcore.types import Floats
 
@@ -62,41 +56,6 @@ def error_charts(run: Scored) -> list[Chart]:
             "The misses (residuals)",
         ),
     ]
-
-
-def push_chart(model: Model, rows: pd.DataFrame) -> Chart:
-    """How each input moves the prediction for the first of two rows from the second's."""
-    values, _ = read_new_rows(as_table(rows), model.design, model.columns)
-    X, classes = model.design.apply(values, np.arange(2)), model.target.classes
-    towards = int((X[0] @ model.theta).argmax()) if len(classes) > 2 else 0
-    moves = {str(item): own - typical for item, (own, typical) in contributions(model, X).items()}
-    pushes = {
-        name: float(moves[name][towards] - moves[name].mean() * (len(classes) > 2))
-        for name in dict.fromkeys([*map(str, rows), *moves])  # equal pushes keep the rows' order
-        if name in moves
-    }
-    what = f"the odds of {quoted(classes[towards if len(classes) > 2 else 1])}" if classes else "it"
-    title = f"What pushed {what} up or down, against a typical row"
-    # On an axis as wide as the model's own noise, a push that is trivial looks it.
-    noise = model.covariance.noise if model.covariance else 1.0
-    chart = _bars(pushes, f"Change in {model.outcome.scale_name}", title, noise or 1e-9)
-    key = " A push of +0.7 doubles the odds, and −0.7 halves them." * bool(classes)
-    return replace(chart, caption=(chart.caption + key).strip())
-
-
-def prediction_chart(scene: Scene, run: Scored, x: float, predicted: pd.Series) -> Chart:
-    """Where one prediction and its range lie on the curve, for a model of one numeric input."""
-    chart = scene.chart(run, "Fit", with_band=False)
-    ends = predicted[["low", "high"]].dropna().to_numpy(float)
-    star = {"symbol": "star", "size": 15, "color": base.DESCENT}
-    marks = [
-        base.line(np.full(len(ends), x), ends, "95% range" * bool(len(ends)), base.DESCENT),
-        base.points([x], [predicted["prediction"]], "Prediction", star),
-    ]
-    layout = dict(chart.layout)
-    for axis, shown in (("xaxis", [x]), ("yaxis", [*ends, predicted["prediction"]])):
-        layout[axis] = layout[axis] | {"range": base.padded([*layout[axis]["range"], *shown], 0.02)}
-    return replace(chart, data=[*chart.data, *base.as_fit(marks)], layout=layout)
 
 
 def _bars(sizes: Mapping[str, float], axis_title: str, title: str, least_reach: float = 0) -> Chart:

@@ -1,74 +1,98 @@
-"""Taking the model away: a workbook, one formula, a report, or a model file."""
+"""Taking the model away: a workbook, one formula, a model file, or a report."""
+
+from typing import Any
 
 import streamlit as st
+from xlsxwriter.utility import xl_col_to_name
 
 from fitsheet.analysis import Analysis
 from fitsheet.analysis.in_use import InUse
-from fitsheet.export.formula import cell_formula
+from fitsheet.export.formula import cell_formula, why_no_formula
+from fitsheet.export.own_sheet import own_marks
 from fitsheet.export.report import report
 from fitsheet.export.survey_cells import typed_columns
 from fitsheet.export.workbook import workbook
-from fitsheet.ui import text
-from fitsheet.words import listed
+from fitsheet.plan import LONGEST_REMARK, LONGEST_TITLE, ListMarks
+from fitsheet.tables import Table
+from fitsheet.ui import controls, text
+from fitsheet.ui.download import download
+from fitsheet.ui.panels.fit import equation
+from fitsheet.ui.session import session
+from fitsheet.words import listed, quoted
 
-CELL_COLUMNS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+MARKS: dict[ListMarks, str] = {
+    ",.": "=ROUND(1.5, 0)",
+    ";,": "=ROUND(1,5; 0)",
+    ";.": "=ROUND(1.5; 0)",
+}
+REPORT_FIELDS = ("report_title", "report_author", "report_remark", "report_appendix")
+
+
+def marks_choice(analysis: Analysis, table: Table) -> ListMarks:
+    marks = analysis.plan.list_marks or own_marks(table)
+    label = "How does your Excel write numbers and lists?"
+    controls.select(label, "list_marks", MARKS, marks, controls.setter("list_marks"), width=320)
+    return marks
 
 
 def downloads(analysis: Analysis, use: InUse) -> None:
-    model, run = use.model, use.run
-    excel, page, file = st.columns(3, border=True)
+    model = use.model
+    excel, file = st.columns(2, border=True)
     with excel:
-        st.download_button(
-            "Excel workbook",
-            lambda: workbook(model),
-            "fitsheet-model.xlsx",
-            type="primary",
-            on_click="ignore",
-        )
+        download("Excel workbook", "fitsheet-model.xlsx", lambda: workbook(model), type="primary")
         text.note("Type inputs and get predictions in Excel, by live formulas with no macros.")
-    with page:
-        st.download_button(
-            "Report",
-            lambda: report(analysis),
-            "fitsheet-report.html",
-            "text/html",
-            on_click="ignore",
-            disabled=run is None,
-        )
-        text.note(
-            "One file that opens offline and prints well. Its charts contain data points from your table."
-            if run
-            else "A report needs the table, which a model file does not hold."
-        )
     with file:
-        st.download_button(
-            "Model file",
-            model.to_json,
-            "fitsheet-model.json",
-            "application/json",
-            on_click="ignore",
-        )
+        download("Model file", "fitsheet-model.json", model.to_json)
         text.note(
-            "To open here another day. It holds column names, levels and averages, but no rows."
+            "To open here another day. It holds column names, labels and averages, but no rows."
         )
-    formula = analysis.recall(cell_formula, model)
-    typed = typed_columns(model.columns)
-    if formula is None or len(typed) > len(CELL_COLUMNS):
-        text.note(
-            "This model is too long to copy as one formula, so the workbook holds it in steps. "
-            "“Fewer columns?” on the Overfitting page finds a shorter one."
-        )
+    marks = analysis.plan.list_marks or own_marks(analysis.table)
+    if (formula := analysis.recall(cell_formula, model, marks)) is None:
+        text.note(why_no_formula(model))
         return
+    typed = typed_columns(model.columns)
     cells = listed(
-        (f"{name} in {letter}2" for name, letter in zip(typed, CELL_COLUMNS, strict=False)),
-        len(CELL_COLUMNS),
+        (f"{name} in {xl_col_to_name(at)}2" for at, name in enumerate(typed)), len(typed)
     )
-    text.sentence(f"Or copy one formula, and put {cells}:")
+    gives = (
+        f"the chance of {quoted(model.positive)}, from 0 to 1"
+        if model.target.classes
+        else quoted(model.target.name)
+    )
+    text.sentence(f"Or copy one formula for {gives}, and put {cells}:")
     st.code(
         formula, language=None, wrap_lines=True, height=150 if len(formula) > 500 else "content"
     )
+    marks_choice(analysis, analysis.table)
     text.note(
-        "It shows #N/A for a blank or unknown input. "
-        "It is written for an English-language Excel. In other languages, use the workbook, "
-        "which translates itself."
+        "The formula shows #N/A for a blank or unknown input, and its functions have their English "
+        "names. The workbook opens in any language."
     )
+    equation(analysis, model)
+
+
+def report_button(analysis: Analysis) -> None:
+    plan = analysis.plan
+
+    def tie(field: str) -> dict[str, Any]:
+        return controls.bound(field, getattr(plan, field), controls.setter(field))
+
+    with st.popover("Report", icon=":material/description:"), st.container(width=380):
+        hint = "The question, unless you give one"
+        st.text_input(
+            "Title", plan.report_title, LONGEST_TITLE, placeholder=hint, **tie("report_title")
+        )
+        st.text_input("Your name", plan.report_author, LONGEST_TITLE, **tie("report_author"))
+        st.text_area("A remark", plan.report_remark, 90, LONGEST_REMARK, **tie("report_remark"))
+        controls.switch("Add an appendix with the details", "report_appendix", plan.report_appendix)
+        visitor = session()
+
+        def written() -> str:
+            """With the words as they are at the click, which may be what sent the last of them."""
+            said = visitor.analysis.plan
+            return report(analysis.but(**{name: getattr(said, name) for name in REPORT_FIELDS}))
+
+        download("Download the report", "fitsheet-report.html", written, type="primary")
+        text.note(
+            "Two pages that open offline and print well. Its charts hold points from your table."
+        )

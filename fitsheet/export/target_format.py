@@ -1,0 +1,67 @@
+"""Predictions as the target is written: with its sign, unit or clock, to digits that mean something."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fitsheet.export import sheets
+from fitsheet.present.sentences.predictions import clock
+from fitsheet.tables import Column
+from mlcore.types import Floats
+
+
+def is_clock(column: Column) -> bool:
+    """Its values are hours, which a spreadsheet stores as days."""
+    return column.unit.startswith("h:mm")
+
+
+@dataclass(frozen=True)
+class Style:
+    column: Column
+    places: int  # of the number as it is shown, so 1 for 12.5%
+
+    @classmethod
+    def of(cls, column: Column, predictions: Floats, widths: Floats) -> Self:
+        """Three digits of a narrow range, or six of the prediction where there is no range."""
+        size = float(np.median(np.abs(predictions))) if len(predictions) else 0
+        widths = widths[widths > size * 1e-9]
+        unit = float(np.quantile(widths, 0.1)) if len(widths) else size / 1_000 or 1
+        places = max(2 - math.floor(math.log10(unit)) - 2 * column.percent, 0)
+        return cls(column, 2 if column.currency and places == 1 else min(places, 30))
+
+    @property
+    def code(self) -> str:
+        """The number format."""
+        column, digits = self.column, sheets.decimals_format(self.places)
+        if is_clock(column):
+            return column.unit.replace("h", "[h]")
+        if column.percent:
+            return digits + "%"
+        before, after = (re.sub(r"(.)", r"\\\1", sign) for sign in self._signs)
+        return before + digits + after
+
+    @property
+    def _signs(self) -> tuple[str, str]:
+        currency, unit = self.column.currency, self.column.unit
+        return currency + " " * currency[-1:].isalpha(), f" {unit}" * bool(unit)
+
+    def stored(self, values: Floats) -> Floats:
+        return values / 24 if is_clock(self.column) else values
+
+    def texts(self, values: Floats, decimal: str = ".") -> list[str]:
+        if is_clock(self.column):
+            return [clock(v, self.column) if math.isfinite(v) else "" for v in values.tolist()]
+        before, after = ("", "%") if self.column.percent else self._signs
+        shown = (values * (100 if self.column.percent else 1)).round(self.places).tolist()
+        return [
+            f"{'-' * (v < 0)}{before}{f'{abs(v):.{self.places}f}'.replace('.', decimal)}{after}"
+            if math.isfinite(v)
+            else ""
+            for v in shown
+        ]
+
+
+CHANCE = Style(Column("number", percent=True), 2)

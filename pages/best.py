@@ -4,7 +4,7 @@ import streamlit as st
 
 from fitsheet.ui import controls
 from fitsheet.ui.page import page
-from fitsheet.ui.panels import best, forecast, pins
+from fitsheet.ui.panels import best, downloads, forecast, pins
 
 with page("best") as analysis:
     recommended = analysis.but(in_use=None, model_file=None)
@@ -13,6 +13,7 @@ with page("best") as analysis:
         if not recommended.is_series:
             forecast.offer(recommended)
         pins.use_button(None, "Predict")
+        downloads.report_button(recommended)
     if recommended.is_series:
         forecast.forecast_view(recommended)
     else:

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from fitsheet.analysis import Analysis, fits
+from fitsheet.analysis import Analysis, fits, forecasts
 from fitsheet.analysis.goal_seek import solvable
 from fitsheet.analysis.in_use import InUse, in_use
 from fitsheet.analysis.new_files import blank_targets
 from fitsheet.analysis.recommendation import recommendation
 from fitsheet.analysis.upload import Upload
 from fitsheet.model.file.load import load_model
+from fitsheet.present.sentences.forecasts import about_the_model, track_record
 from fitsheet.present.sentences.predictions import in_use_words, loaded_words
 from fitsheet.ui import controls, text
 from fitsheet.ui.panels import acting, downloads, goal_seek, many_rows, one_row
@@ -19,8 +20,12 @@ from fitsheet.ui.session import session
 def model_in_use(analysis: Analysis) -> InUse:
     """Says which model this is, with a way back to the best fit."""
     use, chosen, doubt = in_use(analysis), analysis.plan.in_use, ""
-    if use.run is None:
+    loaded = analysis.plan.model_file is not None
+    if loaded:
         said = loaded_words(use.model)
+    elif use.run is None:
+        source, record = forecasts.series(analysis), forecasts.record(analysis)
+        said = f"{about_the_model(source)} {track_record(source, record)}"
     else:
         said = in_use_words(use.model, fits.assessment(analysis, use.run), bool(chosen))
         if not chosen and not analysis.beats_guessing:
@@ -30,7 +35,7 @@ def model_in_use(analysis: Analysis) -> InUse:
             text.sentence(said)
             if doubt:
                 text.warning(f"{doubt} Do not rely on these predictions.")
-        if use.run is None:
+        if loaded:
             controls.choice_button("Use my table's model", "unload", model_file=None)
         elif chosen:
             controls.choice_button("Use the best fit", "use-best", in_use=None)
@@ -43,7 +48,7 @@ def uses(analysis: Analysis, use: InUse) -> None:
     panels = {"Type values": one_row.type_values, many: many_rows.predict_many}
     if len(use.model.target.classes) == 2:
         panels["Whom to act on"] = acting.whom_to_act_on
-    if solvable(analysis):
+    if (use.run or analysis.plan.model_file) and solvable(analysis):
         panels["Goal seek"] = goal_seek.goal_seek
     panels["Take it to Excel"] = downloads.downloads
     controls.tabs("predict-tabs", panels, analysis, use)

@@ -20,19 +20,20 @@ from fitsheet.model.model import Model
 from fitsheet.model.telling_changes import telling_effect
 from fitsheet.model.what_if import Probe
 from fitsheet.model.worth import Effect, Worth
-from fitsheet.present.sentences.effects import Matter, along_text, change_text
+from fitsheet.present.sentences.effects import Matter, along_text, change_text, could_be_luck
 from fitsheet.words import quoted
 
 if TYPE_CHECKING:
     from fitsheet.analysis.analysis import Analysis
 
-TRIVIAL_SHARE = 0.01  # of the largest importance
+TRIVIAL, DOUBTFUL = 0.007, 0.03  # of the error: losses not worth a line, or not without an effect
 
 
 @dataclass(frozen=True, eq=False)
 class Effects:
     worth: Worth
     groups: dict[tuple[Input, ...], float]  # each one's importance, the largest first
+    error: float  # with every input
 
     @property
     def inputs(self) -> list[Input]:
@@ -49,10 +50,15 @@ class Effects:
 
     def leading(self, most: int) -> list[Matter]:
         """Those that matter at all, but all of them where there are few."""
-        ranked, least = list(self.groups.items()), TRIVIAL_SHARE * max(self.groups.values())
-        if len(ranked) > most:
-            ranked = [entry for entry in ranked[:most] if entry[1] > least] or ranked[:1]
-        return [Matter(group, lost, self.of(group[0])) for group, lost in ranked]
+        ranked = [Matter(g, lost, self.of(g[0])) for g, lost in list(self.groups.items())[:most]]
+        if len(self.groups) <= most:
+            return ranked
+        return [
+            matter
+            for matter in ranked
+            if matter.importance
+            > self.error * (DOUBTFUL if could_be_luck(matter.effect) else TRIVIAL)
+        ] or ranked[:1]
 
     def frame(self) -> pd.DataFrame:
         rows = {
@@ -80,10 +86,12 @@ def effects(analysis: Analysis, run: Scored, model: Model) -> Effects:
     followers = [{item for lever in group for item in worth.levers[lever]} for group in groups]
     with analysis.working("Finding what matters") as progress:
         # Searching for terms again in every fold would take five times as long as the fit did.
-        lost = accuracy_lost(
+        error, lost = accuracy_lost(
             run.flexed(1) if isinstance(run, BestRun) else run, followers, progress
         )
-    return Effects(worth, {groups[k]: float(lost[k]) for k in np.argsort(-lost, kind="stable")})
+    lost *= [not worth.used.isdisjoint(group) for group in groups]  # the refit may have dropped it
+    order = np.argsort(-lost, kind="stable")
+    return Effects(worth, {groups[k]: float(lost[k]) for k in order}, error)
 
 
 def _strongest_first(worth: Worth, group: tuple[Input, ...]) -> tuple[Input, ...]:

@@ -91,6 +91,11 @@ def require_usable_size(name: object, values: Values) -> None:
             )
 
 
+def places(values: Values) -> Floats:
+    """Numbers as they are, and labels by their position."""
+    return values.array if isinstance(values, Numbers) else values.codes.astype(float)
+
+
 def distinct(values: Values) -> int:
     found = values.codes if isinstance(values, Labels) else values.array
     return len(pd.unique(found if values.blank is None else found[~values.blank]))

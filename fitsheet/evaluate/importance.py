@@ -22,8 +22,8 @@ CONFIDENCES = np.array([1, 0.85, 0.7, 0.5, 0.3, 0.15, 0])
 
 def accuracy_lost(
     run: Scored, groups: Sequence[Collection[Input]], progress: Progress = no_progress
-) -> Floats:
-    """For each group, how much the headline error grows without it. Never below 0."""
+) -> tuple[float, Floats]:
+    """The headline error, and how much it grows without each group: never less than 0."""
     dataset, held = run.dataset, run.dataset.holdout
     folds = [bundled(dataset, dataset.train, held)] if len(held) else []
     besides_commonest = len(held)
@@ -38,7 +38,7 @@ def accuracy_lost(
         yield Predictor(fitted.outcome, fitted.design, np.hstack(thetas))
 
     errors = run.model.outcome.error(cross_validate(dataset, rivals, folds, progress).means)
-    return np.asarray(np.maximum(errors[1:] - errors[0], 0))
+    return float(errors[0]), np.asarray(np.maximum(errors[1:] - errors[0], 0))
 
 
 def _without(

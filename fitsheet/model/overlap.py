@@ -1,6 +1,6 @@
 """Inputs that say much the same, and those that cannot move without one another."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,51 +8,95 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from fitsheet.data.inputs import Input
-from fitsheet.data.values import Labels, Numbers, Values, distinct
+from fitsheet.data.values import Labels, Numbers, Values, distinct, places
 from mlcore.types import Floats
 
 # Shares of variance. Inputs that share ALIKE stand in for each other. With less than TIED of its
-# own, an input has no room to move alone. Trends agree by luck, so dated rows need an EXACT tie.
+# own, an input has no room to move alone.
 ALIKE, TIED, EXACT = 0.7, 0.03, 1e-3
+IN_STEP = 0.5  # Any two trends are alike. Real partners share this much of each period's change.
+LOPSIDED = 0.1  # of a level's variance: if others explain more, some rows could hardly have it
 MOST_PARTS, ROWS_PER_PART, MOST_LEVELS, ROWS_PER_LEVEL = 8, 8, 60, 3
 
 
 @dataclass(frozen=True, eq=False)
 class Overlap:
     values: Mapping[Input, Values]  # on the same sample of rows
-    dated: bool
+    times: Floats | None = None
 
     @cached_property
-    def _bases(self) -> dict[Input, Floats]:
+    def bases(self) -> dict[Input, Floats]:
         """Orthonormal, centred columns for each input that varies."""
         bases = {item: _basis(found) for item, found in self.values.items()}
         return {item: basis for item, basis in bases.items() if basis.shape[1]}
 
     @cached_property
+    def _every(self) -> Floats:
+        return np.hstack(list(self.bases.values()))
+
+    @cached_property
+    def _gram(self) -> Floats:
+        return self._every.T @ self._every
+
+    def either(self, item: Input, first: float, second: float) -> Floats | None:
+        """How well each row could have either level (overlap weights). None where all could alike.
+
+        The chance of each is a straight fit on the inputs that stay still.
+        """
+        moving = {item, *self.bound(item)}
+        if not self.bases.keys() - moving:
+            return None
+        still = np.concatenate([[i not in moving] * b.shape[1] for i, b in self.bases.items()])
+        still, marks = still.astype(bool), places(self.values[item])[:, None] == [first, second]
+        X, gram = self._every[:, still], self._gram[np.ix_(still, still)]
+        shifts = X @ np.linalg.solve(gram + 0.01 * np.eye(len(gram)), X.T @ marks)
+        by_luck = len(gram) / len(X)
+        if (shifts.var(axis=0) <= (LOPSIDED + by_luck) * marks.var(axis=0)).all():
+            return None
+        chances = (marks.mean(axis=0) + shifts).clip(1e-4, 1)
+        return np.asarray(chances.prod(axis=1) / chances.sum(axis=1))
+
+    @cached_property
     def _explained(self) -> Floats:
         """[i, j]: the share of input i that input j accounts for, less what luck would."""
-        widths = np.array([basis.shape[1] for basis in self._bases.values()])
-        every, starts = np.hstack(list(self._bases.values())), widths.cumsum() - widths
-        shared = np.add.reduceat(np.add.reduceat((every.T @ every) ** 2, starts), starts, axis=1)
-        free = len(every) - 1
+        widths = np.array([basis.shape[1] for basis in self.bases.values()])
+        starts, free = widths.cumsum() - widths, len(self._every) - 1
+        shared = np.add.reduceat(np.add.reduceat(self._gram**2, starts), starts, axis=1)
         return np.asarray(1 - (1 - shared / widths[:, None]) * free / np.maximum(free - widths, 1))
 
     @cached_property
     def _ties(self) -> dict[Input, dict[Input, float]]:
         """For a number that a few others all but determine: their standardised weights."""
-        names = [item for item in self._bases if isinstance(self.values[item], Numbers)]
+        names = [item for item in self.bases if isinstance(self.values[item], Numbers)]
         if len(names) < 2:
             return {}
-        columns = np.hstack([self._bases[item] for item in names])
+        columns = np.hstack([self.bases[item] for item in names])
         correlations = columns.T @ columns
         most = min(max(len(columns) // ROWS_PER_PART, 1), MOST_PARTS)
-        room = EXACT if self.dated or len(columns) < ROWS_PER_PART else TIED
+        room = EXACT if len(columns) < ROWS_PER_PART else TIED
         found = {item: _parts(correlations, i, most, room) for i, item in enumerate(names)}
-        return {
+        ties = {
             item: {names[part]: weight for part, weight in parts.items()}
             for item, parts in found.items()
-            if parts
         }
+        return {item: parts for item, parts in ties.items() if parts and self._in_step(item, parts)}
+
+    def _in_step(self, item: Input, others: Iterable[Input]) -> bool:
+        if self.times is None:
+            return True
+        columns = np.hstack([self.bases[each] for each in (item, *others)])
+        steps = np.diff(columns[np.argsort(self.times, kind="stable")], axis=0)
+        steps -= steps.mean(axis=0)
+        left = steps[:, 0] - steps[:, 1:] @ np.linalg.lstsq(steps[:, 1:], steps[:, 0])[0]
+        return bool(left @ left < (1 - IN_STEP) * (steps[:, 0] @ steps[:, 0]) - 1e-20)
+
+    def partners(self, item: Input) -> list[Input]:
+        """The other numbers in a number's group."""
+        group = [each for each in self.group_of(item) if isinstance(self.values[each], Numbers)]
+        return [other for other in group if other != item] if item in group else []
+
+    def group_of(self, item: Input) -> tuple[Input, ...]:
+        return next(group for group in self.groups if item in group)
 
     def _totals_of(self, item: Input) -> list[Input]:
         """Numbers that are a sum of this one and others."""
@@ -62,22 +106,25 @@ class Overlap:
             if item in parts and len(parts) > 1 and min(parts.values()) > 0
         ]
 
-    def slopes(self, item: Input) -> dict[Input, float]:
+    def slopes(self, item: Input, together: bool = False) -> dict[Input, float]:
         """How far other numbers must move when this number moves by one.
 
         A part takes its total along. Otherwise its partners move as they do in the rows, which
-        keeps any sum that holds in the rows.
+        keeps any sum that holds in the rows. `together` moves its whole group.
         """
+        if not together and item not in self._ties and not self._totals_of(item):
+            return {}
         own = _filled(self.values[item])
         totals = [total for total in self._totals_of(item) if total not in self._totals_above(item)]
-        if totals:
+        if totals and not together:
             return {
                 total: self._ties[total][item] * _filled(self.values[total]).std() / own.std()
                 for total in totals
             }
+        mates = [mate for mate in self.partners(item) if together and self._in_step(item, [mate])]
         return {
             other: float(_filled(self.values[other]) @ own / (own @ own))
-            for other in self._ties.get(item, ())
+            for other in (*self._ties.get(item, ()), *mates)
         }
 
     def _totals_above(self, item: Input) -> list[Input]:
@@ -87,9 +134,9 @@ class Overlap:
 
     def bound(self, item: Input) -> list[Input]:
         """Inputs that a category fixes or is fixed by, as a town and its county are."""
-        if item not in self._bases:
+        if item not in self.bases:
             return []
-        names, own = list(self._bases), self.values[item]
+        names, own = list(self.bases), self.values[item]
         place, bound = names.index(item), []
         for at, other in enumerate(names):
             theirs = self.values[other]
@@ -104,7 +151,7 @@ class Overlap:
     @cached_property
     def groups(self) -> list[tuple[Input, ...]]:
         """Every input, with those that would stand in for it if it were left out."""
-        names = list(self._bases)
+        names = list(self.bases)
         group_of: dict[Input, int] = {item: -1 - k for k, item in enumerate(self.values)}
         if len(names) > 1:
             alike = np.minimum(self._explained, self._explained.T)

@@ -1,29 +1,45 @@
 """The one change that says most about an input, chosen without cheapening its test."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from fitsheet.data.inputs import Input
-from fitsheet.data.values import Labels
-from fitsheet.model.worth import Change, Effect, Worth, places
+from fitsheet.data.values import Labels, places
+from fitsheet.model.moves import Change
+from fitsheet.model.worth import Effect, Worth
 from mlcore.types import Floats
 
 COMMON_LEVEL, MOST_LEVELS = 0.02, 15  # a level is worth naming if it has this share of the rows
 STRAIGHT = 0.9  # of a curve's variance: above it, one slope describes the curve
 # The largest of several differences is large by luck alone. It is named only when it would be so
 # this rarely; otherwise the change is one that was fixed before looking.
-PICKED_BY_LUCK = 0.02
+LUCK, PICKED_BY_LUCK = 0.05, 0.02
 QUANTILES = np.linspace(0.05, 0.95, 9)
+
+Picks = list[tuple[Change, int]]  # each with the number of changes that it was picked from
 
 
 def telling_effect(worth: Worth, lever: Input) -> Effect:
-    plain, (picked, choices) = plain_change(worth, lever), _widest_change(worth, lever)
-    if picked and picked != plain:
-        effect = worth.of(picked)
-        if not effect.p_value * choices > PICKED_BY_LUCK:
+    """With the others held still, unless the rows cannot tell its part from its partners'."""
+    own, partners = worth.of(plain_change(worth, lever)), worth.overlap.partners(lever)
+    if lever not in worth.used and not partners:
+        return own
+    if isinstance(values := worth.sampled[lever], Labels):
+        picks = _unlike_levels(worth, lever, common_levels(values))
+    elif not partners or own.along:
+        picks = _across_the_curve(worth, lever, together=False)
+    elif worth.along(lever, together=True) and not any(
+        worth.of(plain_change(worth, item)).p_value < LUCK for item in (lever, *partners)
+    ):
+        picks = [*_across_the_curve(worth, lever, True), (replace(own.change, together=True), 1)]
+    else:  # a large change with its partners held still would make rows that cannot exist
+        picks = []
+    for change, choices in picks:
+        if not (effect := worth.of(change)).p_value * choices > PICKED_BY_LUCK:
             return effect
-    return worth.of(plain)
+    return own
 
 
 def common_levels(values: Labels) -> list[int]:
@@ -49,9 +65,10 @@ def plain_change(worth: Worth, lever: Input) -> Change:
 
 def round_step(worth: Worth, lever: Input) -> float:
     present = _present(worth, lever)
-    spread = float(present.std())
-    middle_half = float(np.ptp(np.quantile(present, [0.25, 0.75])))
-    step = 10.0 ** math.floor(math.log10(min(spread, middle_half or spread) or 1))
+    spreads = [present.std(), np.ptp(np.quantile(present, [0.25, 0.75]))]
+    if (usual := worth.usual(lever)) is not None:  # the room that its partners leave it
+        spreads.append(2 * np.nanstd((places(worth.values[lever]) - usual)[worth.sample]))
+    step = 10.0 ** math.floor(math.log10(min(filter(None, spreads), default=1)))
     return max(step, 1) if (present == present.round()).all() else step
 
 
@@ -60,30 +77,36 @@ def _present(worth: Worth, lever: Input) -> Floats:
     return np.zeros(1) if np.isnan(found).all() else found[~np.isnan(found)]
 
 
-def _widest_change(worth: Worth, lever: Input) -> tuple[Change | None, int]:
-    """Where one slope will not do: the two values that differ most, and how many pairs were tried."""
-    values = worth.sampled[lever]
-    if isinstance(values, Labels):
-        if len(levels := common_levels(values)) < 3:
-            return None, 0
-        means = np.array([worth.average(lever, level) for level in levels])
-        far = int(np.abs(means[1:] - means[0]).sum(axis=1).argmax()) + 1
-        return Change(lever, levels[0], levels[far]), len(levels) - 1
+def _unlike_levels(worth: Worth, lever: Input, levels: list[int]) -> Picks:
+    """The level least like the commonest, and then the two least like each other."""
+    if (k := len(levels)) < 3:
+        return []
+    means = np.array([worth.average(lever, level) for level in levels])
+    gaps = np.abs(means[:, None] - means).sum(axis=2)
+    first, second = sorted(divmod(int(gaps.argmax()), k))
+    return [
+        (Change(lever, levels[0], levels[int(gaps[0, 1:].argmax()) + 1]), k - 1),
+        (Change(lever, levels[first], levels[second]), k * (k - 1)),
+    ]
+
+
+def _across_the_curve(worth: Worth, lever: Input, together: bool) -> Picks:
+    """Where one slope will not do: the two values that differ most."""
     present = _present(worth, lever)
     stops = _rounded(
         np.quantile(present, QUANTILES, method="nearest"), present, round_step(worth, lever)
     )
     if len(stops) < 3:
-        return None, 0
-    means = np.array([worth.average(lever, stop) for stop in stops])
+        return []
+    means = np.array([worth.average(lever, stop, together) for stop in stops])
     curve = means[:, np.ptp(means, axis=0).argmax()]
     if (
         np.ptp(curve) <= 1e-9 * np.abs(curve).max()
         or np.corrcoef(stops, curve)[0, 1] ** 2 > STRAIGHT
     ):
-        return None, 0
+        return []
     first, last = sorted(stops[[curve.argmin(), curve.argmax()]].tolist())
-    return Change(lever, first, last), len(stops)
+    return [(Change(lever, first, last, together), len(stops))]
 
 
 def _rounded(stops: Floats, present: Floats, step: float) -> Floats:

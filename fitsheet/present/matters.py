@@ -29,12 +29,15 @@ def _row(worth: Worth, matter: Matter, share: float) -> str:
     loss = escape(effects.loss_text(worth, matter))
     more = f' <small title="{escape(others)}">and {len(matter.inputs) - 1} alike</small>'
     sure = "could be luck" if effects.could_be_luck(effect) else effects.range_text(worth, effect)
+    size = f"<b>{escape(effects.worth_text(worth, effect))}</b> <small>{escape(sure)}</small>"
+    change = escape(effects.change_text(worth, effect.change))
+    change += " <small>and the others with it</small>" * bool(effect.along and others)
     return (
         f'<tr><th scope="row"><span title="{escape(name)}">{escape(shortened(name, LONGEST_NAME))}'
         f"</span>{more * bool(others)}"
         f'<div role="img" aria-label="{loss}" title="{loss}" style="width:{100 * share:.0f}%"></div></th>'
-        f"<td>{escape(effects.change_text(worth, effect.change))}</td>"
-        f"<td><b>{escape(effects.worth_text(worth, effect))}</b> <small>{escape(sure)}</small></td></tr>"
+        f"<td>{change}</td>"
+        f"<td>{size if effect.size else 'nothing found'}</td></tr>"
     )
 
 
@@ -46,4 +49,6 @@ def matters_key(worth: Worth, shown: Sequence[Matter]) -> str:
         if matter.inputs[1:]
     ]
     rest = len(worth.levers) - sum(len(matter.inputs) for matter in shown)
-    return " ".join([*groups, *[f"{count(rest, 'other input')}: less, or nothing."] * bool(rest)])
+    others = f"{count(rest, 'other input')}: less, or nothing." * bool(rest)
+    remark = worth.model.covariance.remark if worth.model.covariance else ""
+    return " ".join(filter(None, [*groups, others, remark]))

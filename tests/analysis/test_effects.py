@@ -9,7 +9,7 @@ from fitsheet import Derived, Spec, best_fit, train
 from fitsheet.analysis import Analysis
 from fitsheet.analysis.effects import effects
 from fitsheet.evaluate.importance import accuracy_lost
-from fitsheet.model.worth import Change
+from fitsheet.model.moves import Change
 from fitsheet.plan import Plan
 from fitsheet.tables import as_table
 
@@ -115,7 +115,7 @@ def test_importance_is_what_a_refit_without_the_input_loses_on_held_out_rows():
     run = train(frame, Spec("pay", inputs))
     refits = [train(frame, Spec("pay", [i for i in inputs if i != out])) for out in inputs]
     lost = [each.model.record.holdout_error - run.model.record.holdout_error for each in refits]
-    found = accuracy_lost(run, [[name] for name in inputs])
+    found = accuracy_lost(run, [[name] for name in inputs])[1]
     assert found == pytest.approx(np.maximum(lost, 0), abs=0.01)
 
 
@@ -124,3 +124,23 @@ def test_the_best_fit_ranks_what_matters_first():
     assert found.index[-1] == "noise"
     assert found["importance"]["noise"] < 0.05 * found["importance"]["age"]
     assert found["low"]["age"] < 5 < found["high"]["age"]
+
+
+def test_inputs_that_the_rows_cannot_tell_apart_are_given_one_effect():
+    rng = np.random.default_rng(3)
+    heat = rng.normal(20, 6, 40)
+    feels = heat + rng.normal(0, 1.5, 40)
+    sold = 2 * heat + 2 * feels + rng.normal(0, 25, 40)
+    frame = pd.DataFrame({"heat": heat, "feels": feels, "sold": sold})
+    assert smf.ols("sold ~ heat + feels", frame).fit().pvalues[1:].min() > 0.05
+    found = textbook(frame, "sold", ("heat", "feels")).of("heat")
+    assert found.along == ("feels",)
+    assert found.size == pytest.approx(smf.ols("sold ~ heat", frame).fit().params["heat"])
+
+
+def test_a_dropped_input_is_not_said_to_be_worth_exactly_nothing():
+    frame = staff().drop(columns="yes")
+    found = best_fit(frame, "pay").effects().loc["noise"]
+    low, high = smf.ols("pay ~ job + age + noise", frame).fit().conf_int().loc["noise"]
+    step = float(found["change"])
+    assert [found["low"], found["high"]] == pytest.approx([low * step, high * step], abs=0.1 * step)

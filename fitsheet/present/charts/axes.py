@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from fitsheet.advise.inputs import Advice
+from fitsheet.data.values import places
 from fitsheet.model.what_if import Probe
-from fitsheet.model.worth import places
 
 PAIRED_AMONG = 8
 

@@ -53,7 +53,7 @@ def make_axis(values: Values, column: Column | None, name: str, rows: Ints, size
     drawn = values.array[rows]
     drawn = drawn if not np.isnan(drawn).all() else values.array
     span = base.padded(drawn, 0.03)
-    low, high = span if size <= MAP_POINTS else (np.nanmin(drawn), np.nanmax(drawn))
+    low, high = span if size <= MAP_POINTS else (float(np.nanmin(drawn)), float(np.nanmax(drawn)))
     grid = np.linspace(low, high, size)
     if not column or column.kind != "date":
         rows_at = values.array

@@ -1,16 +1,19 @@
 """One input's curve over the rows, with the other inputs allowed for."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fitsheet.data.inputs import Input
 from fitsheet.data.split import thin
-from fitsheet.data.values import Labels
-from fitsheet.model.worth import Change, Worth, places
+from fitsheet.data.values import Labels, Values, numbers, places
+from fitsheet.model.moves import Change
+from fitsheet.model.worth import Worth
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import FIT, Chart, Trace
 from fitsheet.present.charts.scenes import MOST_POINTS, Axis, class_colour, make_axis
-from fitsheet.present.sentences.effects import column_of, input_name
-from fitsheet.words import quoted
+from fitsheet.present.sentences.effects import column_of, input_name, value_text
+from fitsheet.words import named, quoted, shortened
 from mlcore.types import Floats, Ints
 
 STOPS, MOST_BINS, ROWS_PER_BIN, MOST_CURVES = 48, 12, 15, 10
@@ -18,10 +21,19 @@ STOPS, MOST_BINS, ROWS_PER_BIN, MOST_CURVES = 48, 12, 15, 10
 
 def worth_chart(worth: Worth, lever: Input, marked: Change | None = None) -> Chart:
     target, rows = worth.model.target, thin(worth.dataset.used, MOST_POINTS)
-    name, values = input_name(worth, lever), worth.values[lever]
-    across = make_axis(values, column_of(worth, lever), name, rows, STOPS)
+    name, values, column = input_name(worth, lever), worth.values[lever], column_of(worth, lever)
+    together = bool(marked and marked.together)
+    caption = "The other inputs are allowed for, in the curve and in the points."
+    start: Floats | float = 0.0
+    if not together and (usual := worth.usual(lever)) is not None:
+        # With its partners held still, only its distance from what is usual for them can change.
+        values, start = numbers(places(values) - usual, name), usual[worth.rows]
+        partners = named((input_name(worth, item) for item in worth.overlap.partners(lever)), 3)
+        caption = f"0 is what is usual for a row's {partners}. {caption}"
+        name, column, marked = f"{shortened(name, 22)}, against usual", None, None
+    across = make_axis(values, column, name, rows, STOPS)
     rows, stops = rows[~np.isnan(across.rows_at[rows])], places(across.grid)
-    curves = np.array([worth.average(lever, stop) for stop in stops]).T
+    curves = np.array([worth.average(lever, start + stop, together) for stop in stops]).T
     levels, alone = isinstance(values, Labels), len(worth.levers) == 1
     if len(curves) > 1:
         data = [
@@ -29,9 +41,17 @@ def worth_chart(worth: Worth, lever: Input, marked: Change | None = None) -> Cha
             for k, (title, curve) in enumerate(zip(target.classes, curves, strict=True))
         ][:MOST_CURVES]
     else:
+        if levels and not alone and marked and marked.start is not None:
+            # Against one level, so that each whisker is the test of that pair.
+            pairs = [worth.of(replace(marked, end=stop)) for stop in stops]
+            curves[0] = worth.average(lever, marked.start) + [pair.size for pair in pairs]
+            half = np.array([(pair.high - pair.low) / 2 for pair in pairs])
+            half[stops == marked.start] = 0
+            caption += f" Whiskers are against {quoted(value_text(worth, lever, marked.start))}."
+        else:
+            half = np.array([worth.margin(lever, start + stop, together) for stop in stops])
         curve = _curve(across, curves[0], "The fit, and how sure it is (95%)", FIT, levels)
-        half = np.array([worth.margin(lever, stop, 0) for stop in stops])
-        data = [_rows(worth, lever, across, curves[0], rows), curve]
+        data = [_rows(worth, values, across, curves[0], rows), curve]
         if np.isnan(half).any():
             curve["name"] = "The fit"
         elif levels:
@@ -58,9 +78,7 @@ def worth_chart(worth: Worth, lever: Input, marked: Change | None = None) -> Cha
         data,
         {"xaxis": across.layout, "yaxis": up, "shapes": shapes},
         f"How {quoted(target.name)} goes with {quoted(name)}.",
-        caption=""
-        if alone
-        else "The other inputs are allowed for, in the curve and in the points.",
+        caption="" if alone else caption,
     )
 
 
@@ -72,12 +90,12 @@ def _curve(across: Axis, heights: Floats, name: str, colour: str, levels: bool) 
     return base.line(across.at, heights, name, colour)
 
 
-def _rows(worth: Worth, lever: Input, across: Axis, curve: Floats, rows: Ints) -> Trace:
+def _rows(worth: Worth, values: Values, across: Axis, curve: Floats, rows: Ints) -> Trace:
     """Each row stands as far from the curve as it does from its own prediction."""
     dataset, model = worth.dataset, worth.model
     if model.target.classes:
         rows = thin(dataset.used, 20 * MOST_POINTS)
-    own, stops = places(worth.values[lever])[rows], places(across.grid)
+    own, stops = places(values)[rows], places(across.grid)
     drawn = np.isin(own, stops) if isinstance(across.grid, Labels) else ~np.isnan(own)
     rows, own = rows[drawn], own[drawn]
     y, on_curve = dataset.y[rows], np.interp(own, stops, curve)
@@ -96,5 +114,5 @@ def _rows(worth: Worth, lever: Input, across: Axis, curve: Floats, rows: Ints) -
         )
     if heights.min() < 0 <= y.min() and predicted.min() > 0:
         heights = on_curve * y / predicted  # no row is drawn at a value that none can have
-    numbers = dataset.table.frame.index[rows]
-    return base.points(across.rows_at[rows], heights, "Rows", base.TRAIN_MARKER, numbers)
+    labels = dataset.table.frame.index[rows]
+    return base.points(across.rows_at[rows], heights, "Rows", base.TRAIN_MARKER, labels)

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from fitsheet.data.amounts import gap, show_value
 from fitsheet.data.inputs import Input
 from fitsheet.data.values import BLANK, Labels
+from fitsheet.model.moves import Change
 from fitsheet.model.outcomes.amount import Multiplied
 from fitsheet.model.outcomes.log_number import LogNumber
-from fitsheet.model.worth import Change, Effect, Worth
+from fitsheet.model.telling_changes import LUCK
+from fitsheet.model.worth import Effect, Worth
 from fitsheet.tables import Column
 from fitsheet.words import count, named, number, quoted
 
 ASSOCIATION = "These are associations in your data. They do not show that one thing causes another."
-LUCK = 0.05
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,10 @@ def effect_sentence(worth: Worth, effect: Effect) -> tuple[str, str]:
     name, target = quoted(input_name(worth, effect.change.input)), worth.model.target
     cause = f"{name} {change_text(worth, effect.change)}{along_text(worth, effect)}"
     if not effect.size:
-        return f"{cause} makes no difference to this model.", "It found no sign that this matters."
+        ends = range_text(worth, effect) if effect.low < effect.high else ""
+        points = " points" * bool(effect.towards)
+        hidden = f" The rows leave room for {ends}{points} (95%)." * bool(ends)
+        return f"{cause} makes no difference to this model.", f"It found no sign of one.{hidden}"
     size = size_text(worth, effect, effect.size)
     what = f"points in the chance of {quoted(effect.towards)}" if effect.towards else ""
     result = (

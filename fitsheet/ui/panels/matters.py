@@ -8,10 +8,11 @@ import streamlit as st
 
 from fitsheet.analysis import Analysis
 from fitsheet.analysis.effects import Effects, effects
-from fitsheet.data.values import Labels
+from fitsheet.data.values import Labels, places
 from fitsheet.evaluate.assessment import Scored
+from fitsheet.model.moves import Change
 from fitsheet.model.telling_changes import round_step
-from fitsheet.model.worth import Change, Worth, places
+from fitsheet.model.worth import Worth
 from fitsheet.present.charts.worth import worth_chart
 from fitsheet.present.matters import matters_key, matters_table
 from fitsheet.present.sentences import effects as words

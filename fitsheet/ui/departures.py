@@ -1,4 +1,4 @@
-"""Frees a visitor's table once they have gone.
+"""Frees a visitor's table once they have gone, or have put it away.
 
 Streamlit keeps a closed tab's session for a while, in case the connection only dropped. After that
 it lets go only when someone else leaves too, and then only at a full garbage collection.
@@ -20,6 +20,15 @@ SWEEPS_PER_GRACE = 12  # the grace is server.disconnectedSessionTTL: two minutes
 class _Visit:
     context: ScriptRunContext
     sweeps_missed: int = 0
+
+
+def drop_old_callbacks() -> None:
+    """Streamlit keeps the callback of every widget that it ever drew, and so a replaced table."""
+    if context := get_script_run_ctx():
+        drawn = context.shared.widget_ids_this_run.snapshot()
+        known = context.session_state._state._new_widget_state.widget_metadata
+        for widget in known.keys() - drawn:
+            known.pop(widget, None)
 
 
 def watch_for_departure() -> None:

@@ -7,9 +7,10 @@ import streamlit as st
 
 from fitsheet.analysis import Analysis
 from fitsheet.ui import controls, guard, text
+from fitsheet.ui.departures import drop_old_callbacks
 from fitsheet.ui.keeper import keep
 from fitsheet.ui.panels import saving
-from fitsheet.ui.session import begin
+from fitsheet.ui.session import begin, session
 from fitsheet.ui.shell import ensure_shell
 from fitsheet.ui.sidebar import sidebar
 from fitsheet.words import listed
@@ -42,3 +43,5 @@ def page(name: str) -> Iterator[Analysis]:
             sidebar(analysis)
     with guard.section():
         yield analysis
+    session()  # ends a run that a newer one has overtaken, whose widgets must stay
+    drop_old_callbacks()

@@ -7,7 +7,7 @@ from benchmarks import driver
 from benchmarks.reading import as_csv
 from benchmarks.training import curve
 
-COMMAND = (sys.executable, "-m", "tests.browser.counting_server", "run", "app.py")
+COMMAND = (sys.executable, str(driver.ROOT / "tests/browser/counting_server.py"), "run", "app.py")
 
 
 def eventually(condition):
@@ -19,9 +19,11 @@ def eventually(condition):
     return True
 
 
-def test_the_first_and_the_last_visitors_uploads_are_dropped(visit, tmp_path):
+def test_the_first_and_the_last_visitors_uploads_are_dropped_as_is_one_that_is_forgotten(
+    visit, tmp_path
+):
     count = tmp_path / "count"
-    settings = {"COUNT_FILE": str(count)}
+    settings = {"COUNT_FILE": str(count), "PYTHONPATH": str(driver.ROOT)}
     with driver.serve(
         "--server.disconnectedSessionTTL=3", command=COMMAND, environment=settings
     ) as server:
@@ -31,3 +33,7 @@ def test_the_first_and_the_last_visitors_uploads_are_dropped(visit, tmp_path):
             assert eventually(lambda: count.read_text() == "1")
             page.context.close()
             assert eventually(lambda: count.read_text() == "0")
+        page = driver.upload(visit(base=server.url), "mine.csv", as_csv(curve(200, 2)))
+        driver.go(driver.click(page, "Columns", "tab"), "Linear")
+        driver.click(driver.click(page, "Start afresh"), "Forget it all")
+        assert eventually(lambda: count.read_text() == "0")

@@ -79,7 +79,7 @@ class Walk:
         option.click(timeout=3_000)
         shown = settle(self.page).get_by_role("combobox", name=name, exact=True)
         if name not in ONE_SHOT and shown.count() == 1:
-            assert shown.input_value().strip() == wanted.strip(), self.trail[-12:]
+            assert shown.input_value().strip() == wanted.strip()
 
     def slide_quickly(self):
         slider, name = self.any("[data-testid=stSlider] input")
@@ -91,7 +91,7 @@ class Walk:
         self.page.wait_for_timeout(250)  # a slider waits for more keys before it reports
         shown = settle(self.page).get_by_role("slider", name=name, exact=True)
         if shown.count() == 1:
-            assert shown.get_attribute("aria-valuetext") == wanted, self.trail[-12:]
+            assert shown.get_attribute("aria-valuetext") == wanted
 
     def switch_quickly(self):
         label, name = self.any("[data-testid=stCheckbox] label")
@@ -100,7 +100,7 @@ class Walk:
             label.click(timeout=3_000, delay=20)
         shown = settle(self.page).locator("[data-testid=stCheckbox] label", has_text=name)
         if shown.count() == 1:
-            assert shown.locator("input").is_checked() == (before != clicks % 2), self.trail[-12:]
+            assert shown.locator("input").is_checked() == (before != clicks % 2)
 
     def press(self):
         kinds = "[data-testid=stButton], [data-testid=stButtonGroup]"
@@ -140,19 +140,29 @@ class Walk:
             move()
         except NotThereError:
             self.trail[-1] += " (not there)"
+            if "'" not in self.trail[-1]:
+                return  # nothing was touched
         shown = settle(self.page).locator("body").inner_text().replace("\u2060", "")
         if move.__name__.startswith("look"):
-            assert self.plans == before, self.trail[-12:]
-        assert FAULT not in shown, self.trail[-12:]
-        assert not self.page.get_by_test_id("stException").count(), self.trail[-12:]
-        assert not {"nan", "inf", "nan%"} & set(shown.replace(".", " ").split()), self.trail[-12:]
+            assert self.plans == before
+        assert FAULT not in shown
+        assert not self.page.get_by_test_id("stException").count()
+        assert not {"nan", "inf", "nan%"} & set(shown.replace(".", " ").split())
 
 
 @pytest.mark.parametrize("start", ["an example", "an upload"])
-def test_the_plan_is_what_the_clicks_asked_for(visit, start):
+def test_the_plan_is_what_the_clicks_asked_for(visit, start, tmp_path):
     page = visit("polynomial" if start == "an example" else "")
     if start == "an upload":
         upload(page, "shop.csv", csv(shop()))
-    walk = Walk(page, random.Random(SEED + start))
+    walk, faults = Walk(page, random.Random(SEED + start)), []
+    page.set_default_timeout(30_000)
     while sum("(not there)" not in step for step in walk.trail) < STEPS:
-        walk.step()
+        try:
+            walk.step()
+        except (AssertionError, NotThereError) as fault:  # a long walk goes on, to find them all
+            page.screenshot(path=(picture := tmp_path / f"{len(walk.trail)}.png"))
+            faults.append("\n".join([str(fault)[:600], *walk.trail[-8:], page.url, str(picture)]))
+            page.reload()
+            settle(page)
+    assert not faults, "\n\n".join(faults)

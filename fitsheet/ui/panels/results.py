@@ -84,7 +84,7 @@ def leave_out_picker(analysis: Analysis, rows: Iterable[int]) -> None:
             "mistyped",
             options,
             None,
-            lambda row: session().choose(leave_out=(*left_out, row)),
+            lambda row: None if row is None else session().choose(leave_out=(*left_out, row)),
             width=220,
         )
         if left_out:

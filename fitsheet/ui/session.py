@@ -219,9 +219,10 @@ def new_session(page: str) -> Session:
 
 
 def start_afresh() -> None:
+    """In place, since Streamlit would hold on to a replaced session until the next click."""
     old = session()
-    new = st.session_state["fitsheet"] = new_session(old.page)
-    new.identity, new.restored, new.tables = old.identity, True, old.tables + 1
+    kept = {"identity": old.identity, "restored": True, "tables": old.tables + 1}
+    vars(old).update(vars(new_session(old.page)) | kept)
 
 
 def begin(page: str) -> Session:

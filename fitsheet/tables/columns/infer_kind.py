@@ -56,7 +56,7 @@ def _kind(raw: RawColumn) -> ReadAs:
         return kind_of_numbers(raw, raw.plain[0])
     if _spans_years(raw.sample):
         return "date"
-    shapes, codes = raw.cells.sample().shapes()
+    shapes, codes = raw.sampled.shapes()
     roles = np.array([role_of(shape) for shape in shapes], str)[codes]
     spellings = [spelling(shape) for shape in shapes]
     has_words = (roles == "text").any() or any(s.bound or s.suffix for s in spellings)

@@ -47,8 +47,12 @@ class RawColumn:
         return LabelTexts(self.cells)
 
     @cached_property
+    def sampled(self) -> Cells:
+        return self.cells.sample()
+
+    @cached_property
     def sample(self) -> list[str]:
-        return list(self.cells.sample().written().to_pylist())
+        return list(self.sampled.written().to_pylist())
 
     def text_counts(self) -> dict[str, int]:
         """How many cells hold each text, blanks apart."""

@@ -30,11 +30,11 @@ def find_scale(counts: Mapping[str, int]) -> Column | None:
     points = [label for label in counts if not NO_ANSWER.fullmatch(phrase(label))]
     cells = sum(counts[label] for label in points)
     common = [label for label in points if counts[label] > max(1, MOST_STRAYS * cells / 3)]
-    trials = [points]
-    if 0 < cells - sum(counts[label] for label in common) <= MOST_STRAYS * cells:
-        # Each rare label is a point if it fits among the common ones, and otherwise a slip.
-        trials.append([p for p in points if p in common or _scale([*common, p])])
-    return next(filter(None, map(_scale, trials)), None)
+    has_slips = 0 < cells - sum(counts[label] for label in common) <= MOST_STRAYS * cells
+    if (scale := _scale(points)) or not has_slips or not _scale(common):
+        return scale
+    # Each rare label is a point if it fits among the common ones, and otherwise a slip.
+    return _scale([p for p in points if p in common or _scale([*common, p])])
 
 
 def chosen_scale(labels: Sequence[str]) -> Column:

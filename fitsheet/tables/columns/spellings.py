@@ -24,6 +24,7 @@ BLANK_VALUES = {mark.lower() for mark in BLANK_LABELS} | {
 }
 GROUP_MARKS = " '’\xa0\u202f\u2009"
 
+DIGIT = re.compile(r"\d")
 PARTS = re.compile(
     rf"(\D*?)((?:(?<![^\W\d])[.,])?\d(?:[\d.,{GROUP_MARKS}]*\d)?(?:\.?[eE][-+]?\d+)?)(.*)", re.S
 )
@@ -108,6 +109,8 @@ def spelling(shape: str) -> Spelling:
         r":-+:?|-+:", bare
     ):  # also in Markdown
         return Spelling("dash")
+    if not DIGIT.search(bare):
+        return TEXT
     single = _single(shape)
     if single is TEXT or single.suffix.lower() in ("am", "pm", "a.m.", "p.m."):
         return _clock(shape) or _amounts(shape) or _pair(shape) or single

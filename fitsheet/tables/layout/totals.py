@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -81,12 +83,11 @@ def _summary_labels(table: Table) -> dict[int, str]:
     found: dict[int, str] = {}
     for name, column in table.columns.items():
         if column.kind == "category":
-            values = table.frame[name].cat
-            is_summary = pc.match_substring_regex(pa.array(values.categories, pa.string()), SUMMARY)
-            if not is_summary.true_count:
+            values: Any = table.frame[name].array
+            if not len(summaries := _summary_codes(values.categories)):
                 continue
-            codes = values.codes.to_numpy()
-            places = np.flatnonzero(np.isin(codes, np.flatnonzero(is_summary.to_numpy(False))))
+            codes = values.codes
+            places = np.flatnonzero(np.isin(codes, summaries))
             texts = list(values.categories[codes[places]])
         else:
             strays = table.unreadable.get(name, {})
@@ -95,6 +96,13 @@ def _summary_labels(table: Table) -> dict[int, str]:
         if len(places) <= min(MOST_SUSPECTS, len(table.frame) / 2):
             found = dict(zip(places.tolist(), texts, strict=True)) | found
     return dict(sorted(found.items())) if len(found) < len(table.frame) - 1 else {}
+
+
+def _summary_codes(labels: pd.Index) -> Positions:
+    if len(labels) < 500:  # Arrow is quick, once it has spent milliseconds on compiling the pattern
+        return np.flatnonzero([bool(re.search(SUMMARY, label)) for label in labels.tolist()])
+    found = pc.match_substring_regex(pa.array(labels, pa.string()), SUMMARY)
+    return np.flatnonzero(found.to_numpy(zero_copy_only=False))
 
 
 def _has_large_end(column: Floats) -> bool:

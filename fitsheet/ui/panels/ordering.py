@@ -29,12 +29,11 @@ def order_menu(analysis: Analysis) -> None:
         return
     with st.popover("Put answers in order", icon=":material/sort:"):
         titles = {name: shortened(table.columns[name].label or name, 70) for name in answers}
-        name = st.selectbox("Column", list(answers), format_func=titles.__getitem__, width=420)
+        # The button stands above the list of answers, whose menu would cover it.
+        top = st.container(horizontal=True, vertical_alignment="bottom")
+        name = top.selectbox("Column", list(answers), format_func=titles.__getitem__, width=420)
         scale = list(table.columns[name].scale)
         key = f"order-{list(answers).index(name)}-{hash((*answers[name], *scale))}"
-        st.multiselect(
-            "Pick its answers from lowest to highest", answers[name], scale, key=key, width=420
-        )
         own = set(map(label_key, answers[name]))
         alike = [other for other in answers if set(map(label_key, answers[other])) <= own]
         others = f" So will {len(alike) - 1} more with the same answers." if alike[1:] else ""
@@ -49,7 +48,10 @@ def order_menu(analysis: Analysis) -> None:
                 options = with_option(options, "orders", column, order)
             visitor.read_again(options)
 
-        st.button(
+        st.multiselect(
+            "Pick its answers from lowest to highest", answers[name], scale, key=key, width=420
+        )
+        top.button(
             "Use this order", on_click=guard.guarded(put_in_order, beside="order"), type="primary"
         )
         guard.show_trouble("order")

@@ -230,12 +230,12 @@ def plain_numbers(cells: Cells) -> tuple[Floats, DecimalMark | None] | None:
     except pa.ArrowInvalid:
         return None
     values = numbers.to_numpy(zero_copy_only=False)
-    if np.isfinite(values).sum() + numbers.null_count < len(values):
+    if np.count_nonzero(np.isfinite(values)) + numbers.null_count < len(values):
         return None
-    if (content == ord(".")).any():
-        probe = text.drop_null()[:50].to_pylist() if text.null_count else text[:50].to_pylist()
+    if (content[:1_000] == ord(".")).any() or (content == ord(".")).any():
+        probe = text[:5_000].drop_null()[:50].to_pylist()
         settles = any("." in cell and not spelling(cell).is_open for cell in probe)
         return (values, ".") if settles else None
     lengths = np.diff(edges)
-    padded = (content[edges[:-1][lengths > 1]] == ord("0")).any()
+    padded = ((content.take(edges[:-1], mode="clip") == ord("0")) & (lengths > 1)).any()
     return None if padded or lengths.max() > EXACT_DIGITS else (values, None)

@@ -20,6 +20,7 @@ ROUNDS_PER_STEP = 2
 FEW_WEIGHTS = 30  # with no more, rounds cost next to nothing
 CLASS_CORRECTIONS = 3
 SETTLED = 0.02  # a step that gains less than this much log-likelihood for each weight is the last
+LEAST_NOISE = 1e-24
 FARTHEST_SHIFT = 5
 VARIANCES = (1e-12, 1e3)
 
@@ -77,7 +78,8 @@ def settle(
         rounds = 0
     parabola = Parabola.at(family, scores, y, clusters)
     if noise is None:
-        noise = float(np.mean(parabola.pearson**2)) / (1 if clusters else 2) if family.noisy else 1
+        spread = float(np.mean(parabola.pearson**2)) / (1 if clusters else 2)
+        noise = max(spread, LEAST_NOISE) if family.noisy else 1
     for taken in range(1, steps + 1):
         grams, downhill = parabola.grams(X), times(X.T, parabola.pulls)
         squares = float(np.vdot(parabola.errors, parabola.errors))
@@ -89,10 +91,12 @@ def settle(
             if not left:
                 break
             sizes = ((theta + step)[1:] ** 2).sum(axis=1)
-            prior = prior.updated(np.bincount(prior.block, sizes, len(freedom)), freedom)
+            prior = prior.updated(
+                np.bincount(prior.block, sizes, len(freedom)).astype(float), freedom
+            )
             if family.noisy and clusters is None:
                 rest = squares - step[:, 0] @ (2 * downhill[:, 0] - grams[0] @ step[:, 0])
-                noise = max(rest, 1e-9 * squares, 1e-24) / max(m - 1 - freedom.sum(), 1)
+                noise = max(rest, 1e-9 * squares, LEAST_NOISE) / max(m - 1 - freedom.sum(), 1)
             if left == 1 and taken < steps:  # the next parabola will take up the new penalties
                 break
         objective = Objective(family, X, y, m, lam[1:])
@@ -108,7 +112,7 @@ def settle(
             unseen = fresh.pearson + fresh.sizes * (scores - found.unseen_scores)
             clusters = clusters.measured(unseen if family.noisy else unseen.clip(-4, 4))
             if family.noisy:
-                noise = max(float(np.mean(np.abs(unseen * fresh.pearson))), 1e-24)
+                noise = max(float(np.mean(np.abs(unseen * fresh.pearson))), LEAST_NOISE)
             fresh = replace(fresh, clusters=clusters)
         parabola = fresh
     return found

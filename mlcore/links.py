@@ -22,7 +22,7 @@ def bounded(low: float, high: float) -> Family:
         return (scores - truth) * counts, counts * 1.0
 
     def loss(scores: Floats, y: Targets) -> Floats:
-        return derivatives(scores, y)[0][:, 0] ** 2 / 2
+        return np.square(derivatives(scores, y)[0][:, 0]) / 2
 
     return Family(lambda scores: scores.clip(low, high), loss, 1, 1, derivatives, noisy=True)
 

@@ -15,6 +15,7 @@ from fitsheet.data.spec import Spec
 from fitsheet.evaluate.assessment import Assessment, Scored, assess, unseen_rows
 from fitsheet.evaluate.cross_validation import Unseen, predict_unseen
 from fitsheet.evaluate.folds import FEW_ROWS, make_folds
+from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.model.predictor import Learner
 from fitsheet.plan import MOST_DEGREE, Setup, Walk
 from fitsheet.teach import starting_points
@@ -105,15 +106,17 @@ def unseen(analysis: Analysis, run: Scored) -> Unseen:
         return unseen_rows(run)
     if isinstance(run, Run):
         return cross_validated(analysis, run.dataset, run.spec)
-    return _cross_validated_recipe(analysis, run.dataset, run.learn)
+    return _cross_validated_recipe(analysis, run.dataset, run.learn, run.model.outcome)
 
 
 @remembered(RECIPES_KEPT)
-def _cross_validated_recipe(analysis: Analysis, dataset: Dataset, learn: Learner) -> Unseen:
+def _cross_validated_recipe(
+    analysis: Analysis, dataset: Dataset, learn: Learner, outcome: Outcome
+) -> Unseen:
     """Each fold repeats a whole search, so even a small table gets only a few."""
     folds = make_folds(dataset, 10 if len(dataset.train) < FEW_ROWS else 5)
     with analysis.working("Testing on unseen rows") as progress:
-        return predict_unseen(dataset, learn, folds, progress)
+        return predict_unseen(dataset, learn, folds, progress, outcome=outcome)
 
 
 @remembered(RUNS_KEPT)

@@ -37,7 +37,9 @@ def unseen_rows(run: Scored, progress: Progress = no_progress) -> Unseen:
     """The held-out rows; where there are none, each training row as predicted without it."""
     dataset = run.dataset
     if not len(dataset.holdout):
-        return predict_unseen(dataset, run.learn, make_folds(dataset), progress)
+        return predict_unseen(
+            dataset, run.learn, make_folds(dataset), progress, outcome=run.model.outcome
+        )
     held = bundled(dataset, dataset.train, dataset.holdout, folds_worth=5)
     return predict_unseen(dataset, lambda _: run.model, [held])
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from fitsheet.data.dataset import Dataset
 from fitsheet.evaluate.folds import Fold
+from fitsheet.model.outcomes.number import Number
 from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.model.predictor import Learner, Predictor
 from fitsheet.progress import Progress, no_progress, part_of
@@ -101,8 +102,12 @@ def predict_unseen(
     folds: Sequence[Fold],
     progress: Progress = no_progress,
     with_ranges: bool = False,
+    outcome: Outcome | None = None,
 ) -> Unseen:
-    """The cross-validation of one model, row by row."""
+    """The cross-validation of one model, row by row.
+
+    Where each fold may choose a scale of its own, `outcome` is the one to give all scores on.
+    """
     parts, sums = [], list[Floats]()
     for fold, fitted in _fold_fits(folds, lambda rows, _: learn(rows), progress):
         tested = fitted if with_ranges else replace(fitted, ranges=None)
@@ -111,6 +116,10 @@ def predict_unseen(
         with np.errstate(over="ignore"):
             losses = fitted.outcome.losses(
                 np.stack([scores, guesses], axis=1), dataset.y[fold.test]
+            )
+        if isinstance(outcome, Number) and outcome != fitted.outcome:
+            scores, guesses = (
+                outcome.to_scores(fitted.outcome.to_units(z)) for z in (scores, guesses)
             )
         parts.append((fold.test, scores, guesses, half))
         sums.append(

@@ -134,7 +134,7 @@ class Basis:
 def _knots(x: Floats) -> Floats:
     """Values of the sorted x, about evenly spread over its rows."""
     count = MANY_KNOTS if len(x) >= MANY_ROWS else KNOTS
-    values = x[np.append(True, x[1:] > x[:-1])]
+    values: Floats = x[np.append(True, x[1:] > x[:-1])]
     if len(values) <= count:
         return values
     even = np.linspace(0, 1, count)

@@ -52,7 +52,8 @@ def _times(*factors: Lookup, kind: str) -> Lookups:
 
 def _curves(draft: Draft, bases: Sequence[Basis]) -> dict[Basis, tuple[float, Lookup]]:
     """Each input's strength and its fitted curve as one standard column, strongest first."""
-    by_input, tables, strengths = {b.known.source: b for b in bases}, {}, {}
+    by_input = {basis.known.source: basis for basis in bases}
+    tables, strengths = dict[Basis, Floats](), dict[Basis, float]()
     for block, weights, strength in zip(draft.blocks, draft.weights, draft.strengths, strict=True):
         if isinstance(block.term, Lookups) and (basis := by_input.get(block.inputs[0])):
             tables[basis] = block.term.factors[0].table @ weights + tables.get(basis, 0)

@@ -1,6 +1,5 @@
 """An amount that is never negative, and whose errors grow with it. The prediction is its mean."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -47,8 +46,8 @@ class Multiplied(_Amount):
     def formulas(self, scores: Sequence[Expression]) -> list[Expression]:
         return [Exp(scores[0], self.most)]
 
-    def guess(self, y: Targets) -> Floats:
-        return np.array([math.log(max(y.mean(), 1e-300))])
+    def to_scores(self, predictions: Floats) -> Floats:
+        return np.log(np.maximum(predictions, 1e-300))
 
     @property
     def scale_name(self) -> str:
@@ -83,9 +82,9 @@ class Softened(_Amount):
         curve = Call("LN", (Sum((1, Exp(scores[0], 40))),))
         return [Product((self.unit, Sum((curve, Call("MAX", (0, minus(scores[0], 40)))))))]
 
-    def guess(self, y: Targets) -> Floats:
-        mean = max(y.mean() / self.unit, 1e-300)
-        return np.array([mean + math.log(-math.expm1(-mean))])
+    def to_scores(self, predictions: Floats) -> Floats:
+        mean = np.maximum(predictions / self.unit, 1e-300)
+        return mean + np.log(-np.expm1(-mean))
 
     @property
     def scale_name(self) -> str:

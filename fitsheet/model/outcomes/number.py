@@ -34,7 +34,11 @@ class Number(Outcome):
         return list(scores)
 
     def guess(self, y: Targets) -> Floats:
-        return np.array([self.to_scale(y.mean())])
+        return self.to_scores(np.array([y.mean()]))
+
+    def to_scores(self, predictions: Floats) -> Floats:
+        """The inverse of `to_units`, as near as it comes."""
+        return self.to_scale(predictions)
 
     def losses(self, scores: Floats, y: Targets) -> Floats:
         misses: Floats = self.to_units(scores[:, :, 0]) - y[:, None]

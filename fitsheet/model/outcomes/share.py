@@ -36,9 +36,9 @@ class Share(Number):
     def formulas(self, scores: Sequence[Expression]) -> list[Expression]:
         return [Quotient(self.whole, Sum((1, Exp(Product((-1, scores[0]))))))]
 
-    def guess(self, y: Targets) -> Floats:
-        mean = min(max(y.mean() / self.whole, 1e-12), 1 - 1e-12)
-        return np.array([math.log(mean / (1 - mean))])
+    def to_scores(self, predictions: Floats) -> Floats:
+        shares = (predictions / self.whole).clip(1e-12, 1 - 1e-12)
+        return np.log(shares / (1 - shares))
 
     # The range is even around arcsin √share, on which a share's errors are of one size.
 
@@ -47,7 +47,8 @@ class Share(Number):
         return found
 
     def moved(self, scores: Floats, by: Floats) -> Floats:
-        return self.whole * np.sin((_angle(sigmoid(scores)) + by).clip(0, math.pi / 2)) ** 2
+        angle: Floats = (_angle(sigmoid(scores)) + by).clip(0, math.pi / 2)
+        return self.whole * np.square(np.sin(angle))
 
     @property
     def scale_name(self) -> str:
@@ -55,4 +56,5 @@ class Share(Number):
 
 
 def _angle(shares: Floats) -> Floats:
-    return np.arcsin(np.sqrt(shares))
+    angle: Floats = np.arcsin(np.sqrt(shares))
+    return angle

@@ -71,7 +71,8 @@ class Lookup:
         # Knots inside a flat or straight stretch change nothing, and would only lengthen a formula.
         slopes = np.diff(figures, axis=0) / np.diff(self.knots)[:, None]
         slopes = np.pad(slopes, ((1, 1), (0, 0)))
-        bends = (np.abs(np.diff(slopes, axis=0)) > 1e-13 * np.abs(slopes[1:])).any(axis=1)
+        turns = np.abs(np.diff(slopes, axis=0)) - 1e-13 * np.abs(slopes[1:])
+        bends = turns.max(axis=1) > 0
         bends[[0, -1]] |= bends.sum() < 2
         return BrokenLine(name, self.known, self.knots[bends], figures[bends])
 

@@ -54,7 +54,7 @@ class Parabola:
     ) -> "Parabola":
         slopes, bends = family.derivatives(scores, y)
         if family.noisy:
-            return cls(slopes, bends + 1e-9 * bends.mean(), clusters)
+            return cls(slopes, np.maximum(bends, 1e-9 * bends.mean() + 1e-30), clusters)
         return cls(slopes, bends + LEAST_BEND * 4 * bends.mean(axis=0) + 1e-9, clusters)
 
     @cached_property

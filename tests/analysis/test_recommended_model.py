@@ -170,9 +170,12 @@ def test_chances_are_calibrated(classes):
     rng, frame = table(4_000, 3)
     scores = np.column_stack([0 * frame.x0, frame.x0**2 - 1, frame.x1, -frame.x0])[:, :classes]
     y = np.array(list("abcd"))[(scores + rng.gumbel(size=scores.shape)).argmax(axis=1)]
-    found = best_fit(frame[:1_500].assign(y=y[:1_500]), "y").model.predict(frame[1_500:])
+    model = best_fit(frame[:1_500].assign(y=y[:1_500]), "y").model
+    found = model.predict(frame[1_500:])
     truth = np.exp(scores[1_500:, 1]) / np.exp(scores[1_500:]).sum(axis=1)
-    assert np.abs(found["probability of b"] - truth).mean() < 0.04
+    chance = found["probability of b" if classes > 2 else "probability"]
+    truth = 1 - truth if model.positive == "a" else truth
+    assert np.abs(chance - truth).mean() < 0.04
 
 
 def test_people_are_not_learned_by_heart():

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from fitsheet import Derived, Descent, Model, Spec, read_table, train
+from fitsheet import Derived, Descent, Model, Spec, best_fit, read_table, train
 from fitsheet.data.inputs import OPERATIONS
 
 MARKUP = "**a** <b>x</b> ![i](u) %{x}"
@@ -59,6 +59,22 @@ def _case(target, inputs, probes=None, **choices):
     usual = rows()[list(model.columns)].head(4).to_dict("records")
     odd = [usual[0] | {name: v} for name, values in (probes or {}).items() for v in values]
     return Case(model, pd.DataFrame([*usual, *odd], dtype=object))
+
+
+def _best(y, inputs, outcome, shape=None):
+    """The recommended model of a target worked out from the rows and some noise."""
+    frame = rows()[list(inputs)].assign(target=y(rows(), np.random.default_rng(3).normal(size=400)))
+    model = best_fit(frame, "target", inputs, holdout=0).but(shape=shape).model
+    assert model.outcome.kind == outcome
+    usual = frame[list(inputs)].head(12).to_dict("records")
+    probes = {"x": [1e7, -1e7, None], "z": [0, -4, 30], "colour": ["purple", None]}
+    odd = [usual[0] | {name: v} for name in inputs for v in probes.get(name, ())]
+    return Case(model, pd.DataFrame([*usual, *odd], dtype=object))
+
+
+def _tangled(r, noise):
+    corner = (r.x > 55) & (r.z > 5) & (r.colour != "Red")
+    return np.sin(r.z) * (r.x - 50) / 8 + (r.colour == "Red") * r.z / 3 + 3 * corner + noise / 5
 
 
 def _derived():
@@ -162,6 +178,23 @@ _MAKERS = {
     "above": lambda: _case("y", ("x",), above=33, positive="33 or less"),
     "three classes": lambda: _case("grade", ("x", "z", MARKUP), _FAR, degree=2, lam=0.1),
     "wide": _wide,
+    "best": lambda: _best(_tangled, ("x", "z", "colour"), "number"),
+    "best of classes": lambda: _best(
+        lambda r, e: np.array(list("abc"))[np.digitize(_tangled(r, e), [0, 1.5])],
+        ("x", "z", "colour"),
+        "classes",
+    ),
+    "best, multiplied": lambda: _best(
+        lambda r, e: np.exp(r.x / 10 + np.sin(r.z) + e / 9), ("x", "z"), "multiplied"
+    ),
+    "best, softened": lambda: _best(
+        lambda r, e: np.logaddexp(0, (r.x - 50) / 5 + r.z / 2 - 2 + e / 20), ("x", "z"), "softened"
+    ),
+    "best share": lambda: _best(
+        lambda r, e: 100 / (1 + np.exp(r.z - r.x / 10 + e / 3)), ("x", "z"), "share"
+    ),
+    "s-curve": lambda: _best(lambda r, e: 9 + 70 / (1 + (4 / r.z) ** 5) + e, ("z",), "bounded"),
+    "power": lambda: _best(lambda r, e: 30 * r.z**0.6 + e, ("z",), "multiplied", "power"),
 }
 KINDS = tuple(_MAKERS)
 

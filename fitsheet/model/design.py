@@ -76,6 +76,13 @@ class Design:
         """From a table's own columns, so that derived inputs move with their sources."""
         return {item: input_values(item, columns) for item in self.inputs}
 
+    def scores(self, values: Mapping[Input, Values], rows: Ints, theta: Floats) -> Floats:
+        """`apply(…) @ theta`, term by term."""
+        seen, scores = Rows(values, rows), np.tile(theta[0], (len(rows), 1))
+        for term, block in self.blocks:
+            scores += term.scores(seen, theta[block])
+        return scores
+
     def apply_to_columns(self, columns: Mapping[str, Values], count: int) -> Floats:
         return self.apply(self.values_from(columns), np.arange(count))
 

@@ -19,6 +19,8 @@ from fitsheet.model.ranges import Ranges
 from mlcore.objective import blocks
 from mlcore.types import Floats, Ints
 
+FEW_SCORES = 4  # with more, one product of whole matrices is quicker than a lookup for each
+PART_WIDTH = 32
 LARGEST_SCORE = 1e150  # its square is still a number
 
 
@@ -35,7 +37,12 @@ class Predictor:
         return self.outcome.target
 
     def scores_on(self, values: Mapping[Input, Values], rows: Ints) -> Floats:
-        scores = [self.design.apply(values, rows[part]) @ self.theta for part in self._parts(rows)]
+        design, theta = self.design, self.theta
+        if theta.shape[1] <= FEW_SCORES:
+            parts = blocks(len(rows), max(len(theta) // 8, PART_WIDTH))
+            scores = [design.scores(values, rows[part], theta) for part in parts or [slice(0)]]
+        else:
+            scores = [design.apply(values, rows[part]) @ theta for part in self._parts(rows)]
         return scores[0] if len(scores) == 1 else np.vstack(scores)
 
     def ranges_on(self, values: Mapping[Input, Values], rows: Ints) -> tuple[Floats, Floats]:

@@ -22,7 +22,9 @@ from fitsheet.export.workbook import workbook
 from fitsheet.export.working import UNFILLED
 
 FIRST = HEADING_ROW + 2  # counted from 1
-WITH_FORMULA = [kind for kind in KINDS if kind not in ("three classes", "wide")]
+WITH_FORMULA = [
+    kind for kind in KINDS if kind not in ("three classes", "wide", "best", "best of classes")
+]
 ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Calc/Formula/Load">
 <prop oor:name="OOXMLRecalcMode"><value>0</value></prop></item></oor:items>"""

@@ -187,7 +187,8 @@ class Draft:
 
     def tried(self, more: Sequence[Block]) -> "Draft":
         """With these blocks, if that does better on rows left out."""
-        if not more:
+        room = self.sample.most_columns - width([self.blocks[at] for at in self.useful()])
+        if not within(room, more):
             return self
         larger = self.grown(more)
         return larger if larger.beats(self) else self

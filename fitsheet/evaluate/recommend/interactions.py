@@ -15,6 +15,7 @@ from mlcore.types import Floats
 
 LEADING, MULTIPLIED = 12, 8  # inputs that are searched in depth, and whose curves are multiplied
 FEWEST_ROWS = 20
+MOST_CLASSES_FOR_CORNERS = 8  # each class is searched on its own
 ROUNDS = 2
 PAIRS, CORNERS = 8, 10  # at most, in a round
 PAIR_BAR = 2.5  # in standard deviations
@@ -36,7 +37,8 @@ def with_interactions(draft: Draft, bases: Sequence[Basis]) -> Draft:
         before = draft
         draft = draft.tried(_pairs(draft, coarse, seen))
         draft = draft.tried(_surface(draft, leading) if not turn else [])
-        draft = draft.tried(corners.find(draft))
+        if draft.scale.family.outputs <= MOST_CLASSES_FOR_CORNERS:
+            draft = draft.tried(corners.find(draft))
         if draft is before:
             break
     return draft

@@ -12,6 +12,8 @@ from mlcore.clusters import Clusters
 from mlcore.types import Ints
 
 SAMPLE_ROWS = 12_000
+SAMPLE_SCORES = 150_000  # rows × classes
+COLUMNS_PER_ROW = 4
 MOST_COLUMNS, LEAST_COLUMNS = 700, 80
 MOST_WEIGHTS = 1_400  # columns × classes
 SINGLE_PRECISION_FROM_ROWS = 300
@@ -23,10 +25,10 @@ def learn_sample(dataset: Dataset, rows: Ints, known: tuple[Known, ...] | None =
     known = known or _learn_known(dataset, rows)
     outputs, most = dataset.target.outputs, limits()
     columns = min(MOST_COLUMNS, max(MOST_WEIGHTS // outputs, LEAST_COLUMNS))
+    columns = min(columns, max(COLUMNS_PER_ROW * len(rows), 2 * LEAST_COLUMNS))
     columns = min(columns, most.terms, most.weights // outputs)
-    rows, keys = clustered(
-        dataset, _drawn(dataset, rows, min(SAMPLE_ROWS, most.matrix_cells // columns))
-    )
+    drawn = min(SAMPLE_ROWS, SAMPLE_SCORES // outputs, most.matrix_cells // columns)
+    rows, keys = clustered(dataset, _drawn(dataset, rows, drawn))
     single = len(rows) >= SINGLE_PRECISION_FROM_ROWS and len(known) > 1
     return Sample(
         known,

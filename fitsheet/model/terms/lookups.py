@@ -1,7 +1,7 @@
 """Figures looked up by one input, or products of those of several: curves, levels, pairs, corners."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -26,7 +26,7 @@ _PLACES: WeakKeyDictionary[Rows, dict[tuple[Known, bytes], Places]] = WeakKeyDic
 
 class _LookupRecord(Stored):
     input: Count
-    knots: Many[Real]
+    knots: Annotated[Many[Real], Field(max_length=250)]
     table: Many[Many[Real]]
 
 
@@ -50,9 +50,12 @@ class Lookup:
             if isinstance(self.known, Category):
                 known[key] = rows.slots(self.known), None
             else:
-                place = np.interp(rows.number(self.known), self.knots, np.arange(len(self.knots)))
-                below = np.minimum(place.astype(np.intp), len(self.knots) - 2)
-                known[key] = below, place - below
+                x, knots = rows.number(self.known), self.knots
+                # Counting the knots passed is several times quicker than a search among so few.
+                passed = (x >= knots[1:-1, None]).view(np.uint8).sum(axis=0, dtype=np.uint8)
+                below = passed.astype(np.intp)
+                towards = (x - knots[below]) / (knots[1:] - knots[:-1])[below]
+                known[key] = below, np.minimum(np.maximum(towards, 0, out=towards), 1, out=towards)
         return known[key]
 
     def at(self, rows: Rows, precision: np.dtype) -> Floats:
@@ -102,6 +105,30 @@ class Lookups(Term):
         for other in others:
             columns = (columns[:, None] * other).reshape(len(columns) * len(other), len(out))
         out[:] = columns.T
+
+    def scores(self, rows: Rows, weights: Floats) -> Floats:
+        """The weights are taken up by the tables, which are far smaller than the columns."""
+        first, *others = self.factors
+        if all(other.table.shape[1] == 1 for other in others):
+            found = replace(first, table=first.table @ weights).at(rows, weights.dtype)
+            for other in others:
+                found *= other.at(rows, weights.dtype)
+            return found.T
+        if len(others) > 1 or len(first.table) * len(others[0].table) > len(rows.positions):
+            return super().scores(rows, weights)
+        # A grid with a figure for each two knots, between which a row lies.
+        second = others[0]
+        by_pair = weights.T.reshape(-1, first.table.shape[1], second.table.shape[1])
+        grid = (first.table @ by_pair @ second.table.T).reshape(len(by_pair), -1)
+        (row, down), (column, across) = first.places(rows), second.places(rows)
+        corner = row * len(second.table) + column
+
+        def along(start: Ints) -> Floats:
+            left = grid.take(start, axis=1)
+            return left if across is None else left + across * (grid.take(start + 1, axis=1) - left)
+
+        top = along(corner)
+        return (top if down is None else top + down * (along(corner + len(second.table)) - top)).T
 
     def formula(self, weights: Floats) -> tuple[Floats, Sum]:
         return np.zeros(weights.shape[1]), Sum(tuple(self._products(weights)))

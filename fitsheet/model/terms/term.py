@@ -48,6 +48,12 @@ class Term(ABC):
     def width(self) -> int:
         return len(self.behind)
 
+    def scores(self, rows: Rows, weights: Floats) -> Floats:
+        """columns @ weights. A term may know a shorter way than to make its columns."""
+        columns = np.empty((len(rows.positions), self.width), order="F")
+        self.write(rows, columns)
+        return columns @ weights
+
     @property
     def degrees(self) -> Sequence[int]:
         return [1] * self.width

@@ -14,6 +14,7 @@ RARE, RARE_NO = 0.4, 0.25  # below these a class is the one of interest: any cla
 
 # Points for a word of the name. The last column gets LAST, so only a telling name beats it.
 LAST, FIRST, YES_OR_NO = 2.0, 0.5, 1.25
+ASKED_FOR = 3.0
 WHOLE_NAME, VAGUE = 1.15, {"class", "status", "label", "species"}  # as in "marital status"
 _POINTS = {
     word: points
@@ -62,6 +63,12 @@ def _name_points(table: Table, name: str) -> float:
     return _POINTS.get(words[-1], 0.0) or max(earlier, 0.0) * (0.8 if "overall" in words else 0.5)
 
 
+def _is_left_open(table: Table, name: str) -> bool:
+    """Whether it is filled in throughout but for the last rows, which are there to be predicted."""
+    blank = table.frame[name].isna().to_numpy()
+    return bool(2 <= blank.sum() == len(blank) - blank.argmax())
+
+
 def first_target(table: Table, classes: bool | None = None) -> str | None:
     """By name, place and shape. Identifiers and mostly blank columns serve only at a pinch."""
     counts = {name: class_count(table, name) for name in table.columns}
@@ -81,7 +88,8 @@ def first_target(table: Table, classes: bool | None = None) -> str | None:
         found, last = counts[name] or 0, name == likely[-1]
         place = LAST + YES_OR_NO * (found == 2) if last else FIRST * (name == likely[0])
         shape = -1.5 * (found > 10) - 0.75 * (found > 2) + 0.5 * bool(table.columns[name].currency)
-        return True, _name_points(table, name) + place + shape
+        asked = ASKED_FOR * _is_left_open(table, name)
+        return True, _name_points(table, name) + place + shape + asked
 
     wanted = [name for name in reversed(able) if classes in (None, bool(counts[name]))]
     return max(wanted, key=points, default=None)

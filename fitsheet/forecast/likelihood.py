@@ -18,6 +18,7 @@ PATTERN = 0.3  # the correlation of a period with the one before, or with one a 
 DRIVERS, DRIVEN = 3, 0.2  # so many columns that explain this share of the changes are the point
 FEW_PERIODS = 24
 SAME_THING = 0.85  # changes this closely tied are two measures of one thing: units and revenue
+SAME_PATH = 0.97  # and so are values this closely tied: a share's opening and closing prices
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -120,6 +121,7 @@ def other_columns_lead(
         blocks = _without_parts(blocks, values)
         if len(now) < FEW_PERIODS and len(blocks) > DRIVERS:  # too few rows to weigh so many
             return True
+        blocks = [block for block in blocks if abs(_correlation(values, block[:, 0])) < SAME_PATH]
     if len(blocks) < (DRIVERS if patterned else 1):
         return False
     X = np.hstack([block[now] - block[before] for block in blocks])

@@ -54,10 +54,10 @@ PACES = {
         level=(0.003, 0.03, 0.15, 0.5, 0.97),
         slope=(0, 0.03, 0.5),
         drift=(0, 0.04, 0.3),
-        growth=(1e-4, 1, 8, EXACT),
-        slope_fade=0.8,
+        growth=(1e-4, 1, 4, EXACT),
+        slope_fade=0.85,
         echo_fade=0.5,
-        growth_fade=0.92,
+        growth_fade=0.9,
     ),
     YEAR / 4: Pace(
         usual=8,

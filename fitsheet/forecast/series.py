@@ -24,7 +24,7 @@ from fitsheet.forecast.layout import (
 )
 from fitsheet.forecast.likelihood import is_amount, is_measure
 from fitsheet.forecast.penalties import pace_of
-from fitsheet.forecast.unfinished import ends_early, ends_low
+from fitsheet.forecast.unfinished import ends_early, last_period
 from fitsheet.limits import limits
 from fitsheet.tables import Column, Table
 from fitsheet.words import count, named, quoted
@@ -121,8 +121,10 @@ def build_series(table: Table, target: str, layout: Layout, choices: Choices) ->
 
     last = found.first + found.values.shape[1] - 1
     early = as_they_are and combine == "add" and ends_early(found, moments[past].max())
-    doubtful = last not in found.unfinished and combine == "add" and (early or ends_low(found))
-    if doubtful and not choices.keep_last:
+    doubtful = leave_out = False
+    if last not in found.unfinished and combine == "add":
+        doubtful, leave_out = last_period(found, early)
+    if doubtful and (leave_out if choices.keep_last is None else not choices.keep_last):
         cut = np.pad(found.values[:, :-1], ((0, 0), (0, 1)), constant_values=np.nan)
         found = replace(found, values=cut, unfinished=(*found.unfinished, last))
     # A period that is known to be under way is forecast. One that only looks low is history.

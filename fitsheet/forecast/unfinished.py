@@ -8,6 +8,7 @@ from fitsheet.forecast.gathering import Gathered
 from fitsheet.forecast.layout import FEWEST_PERIODS
 
 LOW = 0.75  # of the forecast for it
+LOW_FOR_A_YEAR = 0.5  # a year that is only somewhat low has more often really fallen
 BELOW_RANGE = 1.3  # times as far below that forecast as its 95% range goes
 DAYS_EARLY = 4  # the last working day of a month may be three before its end
 
@@ -19,23 +20,32 @@ def ends_early(found: Gathered, last: np.datetime64) -> bool:
     return calendar.day == MONTH_END and bool(due - last >= np.timedelta64(DAYS_EARLY, "D"))
 
 
-def ends_low(found: Gathered) -> bool:
-    """The last period is far below what the others foretell, in a series that is never negative."""
+def low_ending(found: Gathered) -> float | None:
+    """The last period as a share of what the others foretell, if it is suspiciously low."""
     reported = found.values[~np.isnan(found.values[:, -1])]
     totals = reported[np.isnan(reported).mean(axis=1) <= np.isnan(reported).mean(axis=1).min()].sum(
         0
     )
     known = np.flatnonzero(~np.isnan(totals[:-1]))
     if len(known) < FEWEST_PERIODS or np.nanmin(totals) < 0:
-        return False
+        return None
     # A cheap look first: it must be well below the period before, or the one a cycle before.
     lags = [1, *(round(cycle.periods) for cycle in found.calendar.cycles)]
     if not any(totals[-1] < 0.85 * totals[-1 - lag] for lag in lags if lag < len(totals)):
-        return False
+        return None
     values = totals[known[0] : known[-1] + 1]
     history = History(
         found.calendar, found.first + int(known[0]), values, np.zeros((len(values), 0))
     )
     outlook = forecast_history(history, len(totals) - 1 - int(known[-1]))
     expected, low = outlook.expected[-1], outlook.low[-1]
-    return bool(totals[-1] < min(LOW * expected, expected - BELOW_RANGE * (expected - low)))
+    if totals[-1] < min(LOW * expected, expected - BELOW_RANGE * (expected - low)):
+        return float(totals[-1] / expected)
+    return None
+
+
+def last_period(found: Gathered, early: bool) -> tuple[bool, bool]:
+    """Whether the last period may be unfinished, and whether that is the likelier."""
+    if early or (share := low_ending(found)) is None:
+        return early, early
+    return True, found.calendar.per_year > 1 or share < LOW_FOR_A_YEAR

@@ -103,10 +103,13 @@ def _restore(visitor: Session, found: dict[str, Any]) -> None:
         upload = read_saved(b64decode(found.get("sheet") or "")).upload
     linked = bool(visitor.link()) and visitor.link() != _link_of(visitor, kept)
     visitor.touched = kept.touched | (visitor.touched if linked else {})
-    if kept.own and visitor.own_work() is None:
+    shared = visitor.parked if visitor.asking is not None else None  # a link to a model
+    if kept.own and (visitor.own_work() is None or (shared and upload)):
         same = upload and upload.digest == kept.own.digest
         visitor.parked = Saved(kept.own, kept.model, upload if same else None)
         visitor.too_large = kept.own.digest * kept.too_large
+        if shared:
+            visitor.open_shared_model(shared)
     if linked or visitor.example is None:
         return  # what was asked for since comes first
     if visitor.waiting or (kept.own and not kept.example):

@@ -105,13 +105,22 @@ class Session:
         if key != self.example:
             opening = example_analysis(key)
             if isinstance(opening, Saved):
-                self._ask_for_sheet(opening, "")
+                self.open_shared_model(opening)
                 return
             self._take(opening, key)
             self.opening = opening.plan
         if key in self.touched:
             self.analysis = self.analysis.following(self.touched[key])
         self.picked = picked or key not in EXAMPLES
+
+    def open_shared_model(self, shared: Saved) -> None:
+        """It has no rows of its own, so a table of the visitor's stays beside it."""
+        if (own := self.own_work()) and own.upload:
+            if self.parked:
+                self.resume()
+            self.choose(model_file=shared.model)
+        else:
+            self._ask_for_sheet(shared, "")
 
     def resume(self, why_missing: str = "") -> None:
         """Back to the visitor's own work."""

@@ -141,6 +141,16 @@ def test_where_the_sheet_cannot_be_kept_the_decisions_are_and_it_is_asked_for(vi
     assert_at_work(upload(go(page, "Linear"), "apples.csv", sheet()), said)
 
 
+def test_a_tab_that_is_brought_back_long_after_it_closed_has_forgotten(visit):
+    page = at_work(visit(**STILL))
+    address = page.url
+    page.goto("about:blank")  # as a reopened tab does, this one keeps its storage
+    page.add_init_script("const now = Date.now; Date.now = () => now() + 61_000")
+    page.goto(address)
+    assert "kept only in the tab" in answer(settle(page))
+    assert not page.evaluate(STORED)
+
+
 def test_a_saved_analysis_opens_in_another_browser_with_the_same_answers(visit):
     def answers(page):
         return [answer(go(page, title)) for title in ("Overfitting", "Predict", "Linear")]

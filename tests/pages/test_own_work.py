@@ -123,6 +123,16 @@ def test_a_hosts_folder_gives_addresses_and_nothing_outside_it(tmp_path, monkeyp
     assert [path.name for path in folder.iterdir()] == ["week 1.fitsheet"]
 
 
+def test_a_shared_model_predicts_and_leaves_the_visitor_their_table(tmp_path, monkeypatch):
+    content = best_fit(sales(), "sales", ["spend"]).to_bytes(rows=False)
+    (tmp_path / "prices.fitsheet").write_bytes(content)
+    monkeypatch.setenv("FITSHEET_ANALYSES", str(tmp_path))
+    assert "model for “sales”" in Visitor("predict", example="shared-prices").text
+    visitor = Visitor().upload(shop(), "mine.csv").set("example", "prices")
+    assert visitor.session.analysis.table.name == "mine.csv"
+    assert visitor.plan.model_file
+
+
 def test_a_fault_in_a_callback_shows_no_traceback_and_logs_no_cell(monkeypatch, caplog):
     visitor = Visitor("linear")
     monkeypatch.setattr(visitor.session, "follow", lambda plan: {}["".join(["sec", "ret"])])

@@ -9,6 +9,7 @@ import os
 import random
 from contextlib import suppress
 
+import pandas as pd
 import pytest
 from playwright.sync_api import TimeoutError as NotThereError
 from visitor import csv, shop
@@ -16,7 +17,7 @@ from visitor import csv, shop
 from benchmarks.driver import settle, upload
 from fitsheet.ui.guard import FAULT
 
-STEPS, SEED = int(os.environ.get("BROWSER_STEPS", 14)), os.environ.get("WALK_SEED", "0")
+STEPS, SEED = int(os.environ.get("BROWSER_STEPS", 10)), os.environ.get("WALK_SEED", "0")
 MENU = "[data-testid=stPopoverBody]"
 ONE_SHOT = ("Mistyped? Leave it out",)  # these act, and then show no choice again
 
@@ -108,6 +109,12 @@ class Walk:
         if name != "Forget it all":
             button.click(timeout=3_000)
 
+    def type_number(self):
+        field, _ = self.any("[data-testid=stNumberInput] input:enabled")
+        field.fill(typed := self.rng.choice(["0", "1", "2", "7", "250"]), timeout=3_000)
+        self.trail[-1] += f" = {typed}"
+        field.press("Enter", timeout=3_000)
+
     def change_inputs(self):
         self.close_menu()
         inputs = "[data-testid=stSidebar] [data-testid=stMultiSelect]"
@@ -132,6 +139,7 @@ class Walk:
             self.slide_quickly: 2,
             self.switch_quickly: 1,
             self.press: 3,
+            self.type_number: 1,
             self.change_inputs: 1,
         }
         move, before = self.rng.choices(list(moves), list(moves.values()))[0], self.plans
@@ -150,11 +158,20 @@ class Walk:
         assert not {"nan", "inf", "nan%"} & set(shown.replace(".", " ").split())
 
 
-@pytest.mark.parametrize("start", ["an example", "an upload"])
+def monthly():
+    months = pd.date_range("2019-01-01", periods=60, freq="MS")
+    return pd.DataFrame(
+        {"month": months, "sales": shop(60)["sales"] + 9 * months.month + months.year}
+    )
+
+
+@pytest.mark.parametrize("start", ["an example", "an upload", "a series"])
 def test_the_plan_is_what_the_clicks_asked_for(visit, start, tmp_path):
-    page = visit("polynomial" if start == "an example" else "")
-    if start == "an upload":
-        upload(page, "shop.csv", csv(shop()))
+    if start == "an example":
+        page = visit("polynomial")
+    else:
+        frame = shop() if start == "an upload" else monthly()
+        page = upload(visit(reduced_motion="reduce"), "shop.csv", csv(frame))
     walk, faults = Walk(page, random.Random(SEED + start)), []
     page.set_default_timeout(30_000)
     while sum("(not there)" not in step for step in walk.trail) < STEPS:

@@ -28,7 +28,7 @@ def test_looking_at_pages_changes_neither_the_plan_nor_the_model_in_use():
 def test_the_model_in_use_is_in_the_link_and_outlasts_later_settings():
     first = Visitor("polynomial").set("degree", 5).press("Use this model").go("predict")
     said = first.text
-    assert "degree 5" in said
+    assert (first.plan.in_use.degree, "that you chose" in said) == (5, True)
     assert Visitor("predict", **first.app.query_params).text == said
     assert first.go("polynomial").set("degree", 3).go("predict").text == said
 

@@ -10,7 +10,7 @@ with page("polynomial") as analysis:
     top.title("Polynomial regression", anchor=False)
     guidance.require_target(analysis, "polynomial")
     run = fits.page_run(analysis, 2)
-    straight = fits.exact(analysis, 1, run.spec.lam) if run.spec.degree > 1 else None
+    straight = fits.straight_run(analysis) if run.spec.degree > 1 else None
     fit.headline(analysis, run, straight)
     guidance.warnings(analysis, run)
     with controls.toolbar():

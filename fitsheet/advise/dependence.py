@@ -225,18 +225,20 @@ def _is_uneven(fit: _Fit) -> bool:
     room = 1 - np.einsum("ij,ij->i", T, T)
     free = room > 0.05
     sizes = np.abs(fit.errors[places, 0])[free] / np.sqrt(room[free])
-    shares = (T[free] @ fit.covariance.root[1:].T) ** 2
-    shares = shares[:, shares.sum(axis=0) > 0]
-    if len(sizes) < FEWEST_SPARE_ROWS or not shares.size or not sizes.std():
+    pulls = T[free] @ fit.covariance.root[1:].T
+    pulls = pulls[:, np.abs(pulls).sum(axis=0) > 0]
+    if len(sizes) < FEWEST_SPARE_ROWS or not pulls.size or not sizes.std():
         return False
-    shares /= shares.mean(axis=0)
-    change = sizes**2 @ shares / (sizes @ sizes)
-    shares = np.sqrt(shares)  # less at the mercy of one far row
-    scatter = np.maximum(shares.std(axis=0), 1e-6) * sizes.std() * math.sqrt(len(sizes))
-    sure = np.abs((sizes - sizes.mean()) @ shares) / scatter > -ndtri(
-        UNEVEN_EVIDENCE / 2 / len(change)
+    pulls /= np.sqrt((pulls**2).mean(axis=0))
+    change = np.tile(sizes**2 @ pulls**2 / (sizes @ sizes), 2)
+    places_along = np.hstack([np.abs(pulls), pulls])  # noise grows towards both ends, or one
+    scatter = np.maximum(places_along.std(axis=0), 1e-6) * sizes.std() * math.sqrt(len(sizes))
+    evidence = np.abs((sizes - sizes.mean()) @ places_along) / scatter
+    bar, matters = (
+        -ndtri(UNEVEN_EVIDENCE / 2 / len(change)),
+        np.maximum(change, 1 / change) > MATTERS,
     )
-    return bool((sure & ((change > MATTERS) | (change < 1 / MATTERS))).any())
+    return bool((evidence > np.where(matters, bar, bar + 1.5)).any())
 
 
 def _blank_places(fit: _Fit, span: Span) -> Ints:

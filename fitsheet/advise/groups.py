@@ -22,7 +22,7 @@ LARGEST_GROUP = 0.2  # of the rows: a larger one, perhaps the blanks, would deci
 REPEATING, NAMELESS_REPEATING = 0.3, 0.6  # of the rows must share their value with another
 EVIDENCE, NAMED_EVIDENCE = 1e-4, 0.05
 ALIKE, VERY_ALIKE = 0.1, 0.5  # the correlation of two rows' errors
-TREND = 2.6  # standard errors, beyond which the target follows a column's size
+TREND = 3.2  # standard errors, beyond which the target follows a column's size
 YEARS = (1_800, 2_100)
 SAMPLE_ROWS, MOST_COLUMNS = 2_000, 40
 

@@ -73,8 +73,8 @@ def _mistyped(run: Scored) -> list[Note]:
             rows=tuple(dataset.table.frame.index[rows].tolist()),
             kind="slips",
         )
-        for name, rows in list(wild.items())[:MOST_WILD]
-        if len(rows)
+        for name, unsorted in list(wild.items())[:MOST_WILD]
+        if len(rows := np.sort(unsorted))
     ]
 
 

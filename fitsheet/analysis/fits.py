@@ -80,12 +80,21 @@ def descended(analysis: Analysis, degree: int, lam: float) -> Run:
 
 
 def page_run(analysis: Analysis, first_degree: int, may_bend: bool = True) -> Run:
-    """A training page's answer. λ is found for its first degree, so a slider never moves it."""
+    """A training page's answer. λ is found for its first degree, so a slider never moves it.
+
+    But a straight fit is the same on every page.
+    """
     plan, top = analysis.plan, top_degree(analysis)
     first = min(first_degree, top)
     degree = min(plan.degree or first, top) if may_bend else first
-    lam = first_penalty(analysis, first) if plan.lam is None else plan.lam
+    lam = first_penalty(analysis, min(first, degree)) if plan.lam is None else plan.lam
     return deciding(analysis, (descended if plan.keep_descent else exact)(analysis, degree, lam))
+
+
+def straight_run(analysis: Analysis) -> Run:
+    """The Linear page's exact fit."""
+    lam = analysis.plan.lam
+    return exact(analysis, 1, first_penalty(analysis, 1) if lam is None else lam)
 
 
 def deciding(analysis: Analysis, run: AnyRun) -> AnyRun:
@@ -141,9 +150,7 @@ def spec_of(analysis: Analysis, setup: Setup) -> Spec:
     settings = {name: value for name, value in setup if name != "descent"}
     settings["log_target"] = setup.log_target and not analysis.rows.target.classes
     solver = Descent(**vars(setup.descent)) if setup.descent else None
-    return replace(
-        target_spec(analysis), **settings, solver=solver, baselines=analysis.plan.baselines
-    )
+    return replace(target_spec(analysis), **settings, solver=solver)
 
 
 def setup_run(analysis: Analysis, setup: Setup) -> Run:

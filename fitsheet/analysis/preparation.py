@@ -149,6 +149,5 @@ def spec(analysis: Analysis) -> Spec:
         inputs=analysis.inputs,
         scaling=plan.scaling,
         missing=plan.missing,
-        baselines=plan.baselines,
         interactions=multiplies_inputs(analysis.dataset) if multiplies is None else multiplies,
     )

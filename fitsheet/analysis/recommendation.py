@@ -104,7 +104,9 @@ def recommendation_notes(analysis: Analysis) -> tuple[Note, ...]:
         if analysis.plan.inputs is None
         else ()
     )
-    return (*lapsed, *run.notes, *asked)
+    spread = on_every_row(analysis).model.covariance
+    allowed = [Note(spread.remark, kind="allowance")] if spread and spread.remark else []
+    return (*lapsed, *run.notes, *asked, *allowed)
 
 
 @remembered()

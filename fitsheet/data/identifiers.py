@@ -53,14 +53,17 @@ def names_a_group(name: str) -> bool:
 
 
 def are_codes(name: str, values: Floats) -> bool:
-    """Whether its heading and its numbers both say so. Codes are shared out about evenly."""
+    """Whether its heading and its numbers both say so. Codes are shared out about evenly, and
+    start from 1 or from a large number.
+    """
     if not names_a_group(name):
         return False
     values = values[~np.isnan(values)]
     sizes = np.unique(values, return_counts=True)[1]
     if len(sizes) <= 2 or (values != np.floor(values)).any():
         return False
-    return is_id_name(name) or bool(sizes.max() < max(0.2 * len(values), 2 * sizes.mean()))
+    even = sizes.max() < max(0.15 * len(values), 2 * sizes.mean())
+    return is_id_name(name) or bool(even and not 1 < values.min() < 100)
 
 
 def with_labels(table: Table, names: Iterable[str]) -> Table:

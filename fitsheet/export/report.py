@@ -7,13 +7,15 @@ from pathlib import Path
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from fitsheet.advise.inputs import why_unused
+from fitsheet.advise.inputs import held_back, why_unused
 from fitsheet.analysis import Analysis, drawing, fits
 from fitsheet.analysis.effects import effects_in_use
 from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.recommendation import how_chosen
+from fitsheet.data.inputs import sources
 from fitsheet.errors import UserError
 from fitsheet.export.forecast_report import Section, forecast_question, forecast_sections
+from fitsheet.model.baselines import against
 from fitsheet.model.outcomes.classes import Classes
 from fitsheet.present.charts import diagnostics, tuning
 from fitsheet.present.charts.base import Chart, to_json
@@ -79,7 +81,15 @@ def report(analysis: Analysis) -> str:
         errors = _tag("p", residual_sentence(run)) + _charts(diagnostics.error_charts(run))
     unused = why_unused(analysis.advice, dataset.inputs)
     aside = dict.fromkeys(
-        map(str, (*dataset.table.notes, *unused, *(n for n in run.notes if n.level == "info")))
+        map(
+            str,
+            (
+                *dataset.table.notes,
+                *held_back(analysis.advice, sources(*dataset.inputs)),
+                *unused,
+                *(n for n in run.notes if n.level != "warning"),
+            ),
+        )
     )
     headline, detail = answers.answer(run.model, found)
     sections = {
@@ -95,7 +105,7 @@ def report(analysis: Analysis) -> str:
         "The model": _tag("p", answers.record_text(model))
         + _tag("p", "\n".join(equation_lines(model)), "equation")
         + _tag("p", equation_key(model), "note")
-        + _table(coefficient_table(model))
+        + _table(coefficient_table(against(model, dict(analysis.plan.baselines))))
         + _tag("p", coefficient_key(model), "note"),
         "What was guessed or set aside": _list(aside or ["Nothing."]),
         "Settings": _list(_settings(run) if isinstance(run, Run) else how_chosen(analysis)),

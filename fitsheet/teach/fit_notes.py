@@ -41,7 +41,9 @@ def check_fit(
     if pooled := [c.source for c in model.design.categories if OTHER in c.levels]:
         yield Note(f"Rare levels of {named(pooled)} are pooled as {OTHER}.")
     if model.withheld:
-        yield Note(f"Standard errors and p-values are withheld: {model.withheld}.")
+        yield Note(f"Standard errors and p-values are withheld: {model.withheld}.", kind="withheld")
+    elif model.covariance and model.covariance.remark:
+        yield Note(model.covariance.remark, kind="allowance")
 
 
 def descent_outcome(recording: Recording, unscaled: bool) -> str:
@@ -51,7 +53,7 @@ def descent_outcome(recording: Recording, unscaled: bool) -> str:
         return (
             f"Descent diverged after {steps}: the step size (α = {number(last.alpha)}) is too large "
             f"for {'unscaled inputs' if unscaled else 'this data'}, so each step overshoots. "
-            f"{'Scale the inputs, or use' if unscaled else 'Use'} the automatic step size."
+            "The automatic step size never does."
         )
     if recording.status == "separated":
         return (
@@ -61,10 +63,12 @@ def descent_outcome(recording: Recording, unscaled: bool) -> str:
         return f"Descent converged: after {steps} it stands at the exact fit's cost."
     gap = last.cost / recording.lowest - 1 if recording.lowest > 1e-12 * last.cost else np.inf
     size = f"{number(100 * gap, 2)}% above" if gap < 1 else "well above"
-    return (
-        f"Descent needs more steps: after {steps} its cost is still {size} the exact fit's. "
-        f"{'Scale the inputs' if unscaled else 'Allow more steps'}."
-    )
+    behind = f"after {steps} its cost is still {size} the exact fit's."
+    if recording.settings.batch_size and recording.settings.alpha and not unscaled:
+        return (
+            f"Descent has not settled: {behind} Small batches jitter while the step size is fixed."
+        )
+    return f"Descent needs more steps: {behind}" + " Unscaled inputs slow it down." * unscaled
 
 
 def _too_many_terms(dataset: Dataset, model: Model) -> list[Note]:

@@ -22,15 +22,20 @@ def step_word(recording: Recording) -> str:
     return "Step" if recording.settings.batch_size is None else "Epoch"
 
 
-def cost_axis(costs: Floats) -> dict[str, Any]:
+def cost_name(recording: Recording) -> str:
+    """What is drawn leaves the penalty out, so that held-out rows can stand beside training ones."""
+    return "Cost without the penalty" if recording.lowest > recording.exact_loss else "Cost J"
+
+
+def cost_axis(costs: Floats, name: str) -> dict[str, Any]:
     """A log scale where the cost falls so far that its last stretch would be a flat line."""
     shown = costs[np.isfinite(costs) & (costs > 0)]
     low, high = (float(shown.min()), float(shown.max())) if len(shown) else (0.1, 1.0)
     if high < 8 * low:
-        return base.axis("Cost J", range=base.padded([low, high]))
+        return base.axis(name, range=base.padded([low, high]))
     span = base.padded(np.log10([max(low, high * 1e-12), high]))
     return base.axis(
-        "Cost J (log scale)", type="log", range=span, dtick=1 if high > 30 * low else "D2"
+        f"{name} (log scale)", type="log", range=span, dtick=1 if high > 30 * low else "D2"
     )
 
 
@@ -93,7 +98,7 @@ def _cost_chart(recording: Recording, costs: Floats) -> Chart:
         data.append(base.unseen_line(epochs, holdout, "Held out", markers=False))
     layout = {
         "xaxis": base.axis(step_word(recording)),
-        "yaxis": cost_axis(np.append(costs[:, 1:], recording.exact_loss)),
+        "yaxis": cost_axis(np.append(costs[:, 1:], recording.exact_loss), cost_name(recording)),
         "shapes": [base.level(recording.exact_loss, "Exact fit", FIT)],
     }
     alt = f"The cost of each step of descent, from {train[0]:.3g} to {train[-1]:.3g} on training rows."
@@ -109,7 +114,9 @@ def race_chart(runners: dict[str, Recording], word: str, title: str) -> Chart:
     shown = np.concatenate([*(trace["y"] for trace in data), [first.exact_loss]])
     layout = {
         "xaxis": base.axis(word),
-        "yaxis": cost_axis(np.minimum(shown, 3 * start)),  # a diverging run leaves at the top
+        "yaxis": cost_axis(
+            np.minimum(shown, 3 * start), cost_name(first)
+        ),  # a diverging run leaves at the top
         "shapes": [base.level(first.exact_loss, "Exact fit", FIT)],
     }
     return Chart(data, layout, f"Training cost over time for {', '.join(runners)}.", title)

@@ -5,28 +5,39 @@ import math
 import pandas as pd
 
 from fitsheet.model.model import Model
-from fitsheet.words import number
+from fitsheet.words import listed, number
 
 SMALLEST_P = 0.001
+HEADINGS = {
+    "estimate": "Coefficient",
+    "std_error": "Standard error",
+    "low": "95% from",
+    "high": "to",
+    "p_value": "p-value",
+}
+DIGITS = dict(zip(HEADINGS.values(), (5, 3, 4, 4, 2), strict=True))
+
+
+def coefficient_figures(model: Model) -> pd.DataFrame:
+    """Columns that are withheld altogether are left out."""
+    found = model.coefficients().rename(columns=HEADINGS)
+    terms = [": ".join(term) if isinstance(term, tuple) else term for term in found.index]
+    found.insert(0, "Term", terms)
+    return found.reset_index(drop=True).dropna(axis="columns", how="all")
+
+
+def figure_text(heading: str, value: float) -> str:
+    if math.isnan(value):
+        return ""
+    if heading == "p-value" and value < SMALLEST_P:
+        return f"under {SMALLEST_P}"
+    return number(value, DIGITS[heading])
 
 
 def coefficient_table(model: Model) -> pd.DataFrame:
-    """As text. Columns that are withheld altogether are left out."""
-    found = model.coefficients()
-
-    def shown(column: str, digits: int) -> list[str]:
-        return ["" if math.isnan(value) else number(value, digits) for value in found[column]]
-
-    terms = [": ".join(term) if isinstance(term, tuple) else term for term in found.index]
-    table = pd.DataFrame({"Term": terms, "Coefficient": shown("estimate", 5)})
-    if found["std_error"].notna().any():
-        table["Standard error"] = shown("std_error", 3)
-        table["95% from"], table["to"] = shown("low", 4), shown("high", 4)
-        table["p-value"] = [
-            f"under {SMALLEST_P}" if p < SMALLEST_P else text
-            for p, text in zip(found["p_value"], shown("p_value", 2), strict=True)
-        ]
-    return table
+    """As text."""
+    table = coefficient_figures(model)
+    return table.assign(**{h: [figure_text(h, v) for v in table[h]] for h in list(table)[1:]})
 
 
 def coefficient_key(model: Model) -> str:
@@ -36,4 +47,9 @@ def coefficient_key(model: Model) -> str:
     )
     if model.withheld:
         return f"{key} Standard errors and p-values are withheld: {model.withheld}."
-    return f"{key} A small p-value means that luck alone would rarely give a coefficient this far from zero."
+    key += (
+        " A small p-value means that luck alone would rarely give a coefficient this far from zero."
+    )
+    if model.covariance and (allowance := model.covariance.allowance):
+        return f"{key} Standard errors allow for {listed(allowance.reasons)}, unlike those of Excel's ToolPak."
+    return key

@@ -5,7 +5,6 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from fitsheet.evaluate.assessment import Scored
-from fitsheet.model.outcomes.number import Number
 from mlcore.objective import blocks
 
 BEND_EVIDENCE, BEND_SHARE = 0.005, 0.03  # a bend must be both certain and this share of the errors
@@ -29,16 +28,12 @@ def residual_sentence(run: Scored) -> str:
         share > BEND_SHARE
         and fdtrc(2, m - 4, share / 2 / max(1 - share, 1e-12) * (m - 4)) < BEND_EVIDENCE
     ):
-        found.append(
-            "The misses bend: the model leaves a curve unexplained. A higher degree may help."
-        )
+        found.append("The misses bend: the model leaves a curve unexplained.")
     if ranges and ranges.spreads.max() > FAN_RATIO * ranges.spreads.min():
         grows = ranges.spreads[-1] > FAN_RATIO * ranges.spreads[0]
         found.append(
-            f"The misses {'fan out as the prediction grows' if grows else 'vary in size'}. "
-            "Prediction ranges allow for that; standard errors and p-values do not, so take them as rough."
-            + " A log scale for the target may help."
-            * bool(grows and type(outcome) is Number and run.dataset.y[run.dataset.train].min() > 0)
+            f"The misses {'fan out as the prediction grows' if grows else 'vary in size'}, "
+            "which prediction ranges allow for."
         )
     return " ".join(found) or "The misses show no clear bend or fan."
 

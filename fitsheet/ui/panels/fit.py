@@ -6,12 +6,13 @@ from uuid import uuid4
 import streamlit as st
 
 from fitsheet.analysis import Analysis, drawing, fits, remembered
+from fitsheet.analysis.descent_remedies import remedies
 from fitsheet.data.spec import Spec
 from fitsheet.model.model import Model
 from fitsheet.plan import MOST_STEPS
 from fitsheet.present.charts.base import to_json
 from fitsheet.present.charts.live import film
-from fitsheet.present.sentences.answers import answer, figures
+from fitsheet.present.sentences.answers import answer, capital, figures
 from fitsheet.present.sentences.decisions import LOG_LOSS
 from fitsheet.present.sentences.equations import equation_key, equation_lines
 from fitsheet.teach.comparing import LAMBDAS
@@ -156,7 +157,7 @@ def watch(analysis: Analysis, run: Run, straight: Run | None = None) -> None:
             mount("film", _film(analysis, run, recording, straight, reached), FILM_HEIGHT, identity)
 
     player()
-    _remedy(analysis, recording)
+    _remedy(analysis, run, recording)
 
 
 def _new_identity(recording: Recording) -> str:
@@ -174,22 +175,19 @@ def _film(
     return to_json(film(scene, run, recording, straight) | {"outcome": outcome})
 
 
-def _remedy(analysis: Analysis, recording: Recording) -> None:
-    plan, place = analysis.plan, st.empty()
+def _remedy(analysis: Analysis, run: Run, recording: Recording) -> None:
+    place = st.empty()
     if not recording.finished or recording.status not in ("diverged", "unfinished"):
         return
-    with place.container(horizontal=True, vertical_alignment="center"):
-        if plan.scaling == "none":
-            controls.choice_button("Scale the inputs", "scale", scaling="zscore")
-        if plan.alpha is not None:
-            controls.choice_button(
-                "Use the automatic step size", "automatic", alpha=None, epochs=None
-            )
-        if recording.status == "unfinished" and recording.last.epoch < MOST_STEPS:
-            more = min(max(4 * int(recording.last.epoch), 100), MOST_STEPS)
-            controls.choice_button("Allow more steps", "more-steps", epochs=more)
-        if not plan.keep_descent:
+    with place.container(horizontal=True, vertical_alignment="center"), guard.section():
+        for at, remedy in enumerate(found := remedies(analysis, walked_spec(run), recording)):
+            controls.choice_button(capital(remedy.label), f"descent-remedy-{at}", **remedy.changes)
+        if not found:
+            text.note("No other setting that was tried gets descent there soon.")
+        if not analysis.plan.keep_descent:
             text.note("Descent has not arrived, but the figures on this page are the exact fit's.")
+        elif not found:
+            controls.choice_button("Use the exact fit", "use-exact", keep_descent=False)
 
 
 def scores(analysis: Analysis, run: Run) -> None:

@@ -199,7 +199,7 @@ def _side_by_side(analysis: Analysis, run: Run) -> None:
     terms = [": ".join(term) if isinstance(term, tuple) else term for term in exact.index]
     frame = pd.DataFrame(
         {
-            "": ["Cost J", *terms],
+            "": ["Cost J" + ", with the penalty" * bool(spec.lam), *terms],
             "Descent": [number(value, 6) for value in (recording.last.cost, *reached)],
             "Exact": [number(value, 6) for value in (recording.lowest, *exact)],
         }

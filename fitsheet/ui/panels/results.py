@@ -1,6 +1,7 @@
 """What the model says: what matters, its coefficients, its misses and its decisions."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -10,13 +11,19 @@ from fitsheet.analysis import Analysis, fits
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.values import BLANK
 from fitsheet.evaluate.cross_validation import Unseen
+from fitsheet.model.baselines import against
 from fitsheet.model.known_inputs import OTHER
+from fitsheet.model.model import Model
 from fitsheet.model.outcomes import plain_outcome
 from fitsheet.model.outcomes.classes import Classes
 from fitsheet.present.charts.base import Chart
 from fitsheet.present.charts.decisions import roc_chart
 from fitsheet.present.charts.diagnostics import error_charts
-from fitsheet.present.sentences.coefficients import coefficient_key, coefficient_table
+from fitsheet.present.sentences.coefficients import (
+    coefficient_figures,
+    coefficient_key,
+    figure_text,
+)
 from fitsheet.present.sentences.decisions import confusion_table, decision_sentences
 from fitsheet.present.sentences.misses import notable_rows, residual_sentence
 from fitsheet.teach.training import Run
@@ -31,19 +38,25 @@ def small_table(frame: pd.DataFrame, alt: str) -> None:
     figures = {
         str(name): st.column_config.TextColumn(alignment="right") for name in list(frame)[1:]
     }
-    st.dataframe(
-        frame,
-        hide_index=True,
-        column_config=figures,
-        placeholder="",
-        alt=alt,
-    )
+    st.dataframe(frame, hide_index=True, column_config=figures, placeholder="", alt=alt)
+
+
+def figure_table(frame: pd.DataFrame, alt: str, shown: Callable[[str, float], str]) -> None:
+    """The cells after the first column stay numbers, so that a click on a heading sorts by size."""
+    texts = {heading: partial(shown, heading) for heading in list(frame)[1:]}
+    st.dataframe(frame.style.format(texts), hide_index=True, placeholder="", alt=alt)  # type: ignore[arg-type]
+
+
+def _rebased(model: Model, baselines: tuple[tuple[str, str], ...]) -> tuple[Model, pd.DataFrame]:
+    return (model := against(model, dict(baselines))), coefficient_figures(model)
 
 
 def coefficients(analysis: Analysis, run: Run) -> None:
-    model, visitor = run.model, session()
-    table = analysis.recall(coefficient_table, model)
-    small_table(table, "The model's coefficients")
+    (model, table), visitor = (
+        analysis.recall(_rebased, run.model, analysis.plan.baselines),
+        session(),
+    )
+    figure_table(table, "The model's coefficients", figure_text)
     text.note(coefficient_key(model))
     if categories := {str(c.source): c for c in model.design.categories}:
         with st.container(horizontal=True):
@@ -67,8 +80,7 @@ def misses(analysis: Analysis, run: Run) -> None:
     for place, title, frame in zip(st.columns(2), titles, (missed, pulling), strict=True):
         with place:
             st.subheader(title, anchor=False)
-            shown = frame.map(lambda value: number(value, 4)).assign(Row=frame["Row"].astype(str))
-            small_table(shown, title)
+            figure_table(frame, title, lambda _, value: number(value, 4))
     leave_out_picker(analysis, [*missed["Row"], *pulling["Row"]])
 
 
@@ -94,9 +106,9 @@ def leave_out_picker(analysis: Analysis, rows: Iterable[int]) -> None:
 
 
 def decisions(analysis: Analysis, run: Run) -> None:
-    """On cross-validated chances: a threshold tuned on the held-out rows would flatter their score."""
+    """On the very rows that the headline counts."""
     dataset, threshold = run.dataset, run.model.threshold
-    target, unseen = dataset.target, fits.cross_validated(analysis, dataset, run.spec)
+    target, unseen = dataset.target, fits.unseen(analysis, run)
     outcome = run.model.outcome
     assert isinstance(outcome, Classes)
     counts = confusion(
@@ -107,10 +119,7 @@ def decisions(analysis: Analysis, run: Run) -> None:
     with left:
         small_table(confusion_table(counts, target.classes), "Counts of true and predicted classes")
         text.bullets(decision_sentences(counts, target.classes))
-        text.note(
-            "Counted on training rows, each predicted by a fit that did not see it. "
-            "The held-out rows stay a fair test."
-        )
+        text.note("Counted on rows that the fit has not seen.")
     if binary:
         with right:
             charts("roc", _roc, dataset, unseen, threshold)
@@ -134,6 +143,8 @@ def rows_used(run: Run | BestRun) -> None:
     """Quiet facts about the rows and inputs, at the foot of the page."""
     text.note(
         " ".join(
-            note.text for note in run.notes if note.level == "info" and "p-values" not in note.text
+            note.text
+            for note in run.notes
+            if note.level == "info" and not note.remedy and note.kind != "withheld"
         )
     )

@@ -116,7 +116,7 @@ def _allowance(fit: _Fit, clusters: Clusters | None) -> Allowance | None:
     shown = {
         grouped[0] if grouped else "": bool(grouped),
         "uneven noise": uneven,
-        "time order": drifts or trend is not None,
+        "time order" if dated else "neighbouring rows being alike": drifts or trend is not None,
         "filled blanks": bool(blanks),
     }
     if not (reasons := tuple(reason for reason, found in shown.items() if found)):
@@ -169,7 +169,7 @@ def _alike_groups(fit: _Fit) -> tuple[str, Ints] | None:
     chances = [alike_within(errors, group)[1] for errors in fit.errors.T]
     if group.max() + 1 < FEWEST_GROUPS or min(chances) * len(chances) > GROUP_EVIDENCE:
         return None
-    return f"rows that share a {quoted(name)}", group
+    return f"repeated rows for each {quoted(name)}", group
 
 
 def _time_order(dataset: Dataset, rows: Ints) -> tuple[Ints | None, bool]:

@@ -115,6 +115,12 @@ def _follows_size(figures: Floats, group: Ints) -> bool:
     return steep or (float(means[1:] @ means[:-1]) / total + 1 / k) * math.sqrt(k) > TREND
 
 
+def _is_heaped(sizes: Ints) -> bool:
+    """Whether common values lie beside common ones, as amounts do and codes do not."""
+    centred, k = sizes - sizes.mean(), len(sizes)
+    return bool(centred[1:] @ centred[:-1] > max(0.6, TREND / math.sqrt(k)) * (centred @ centred))
+
+
 @dataclass(frozen=True, eq=False)
 class _Repeats:
     """A column whose values repeat. Its name says nothing, so its values have to."""
@@ -137,7 +143,11 @@ class _Repeats:
     def are_codes(self) -> bool:
         """For numbers: rows of one value are alike, but those of neighbouring values are not."""
         levels, k, sample = self.levels, len(self.levels), self.sample
-        if levels[0] < 0 or (YEARS[0] <= levels[0] and levels[-1] <= YEARS[1]):
+        if (
+            levels[0] < 0
+            or _is_heaped(self.sizes)
+            or (YEARS[0] <= levels[0] and levels[-1] <= YEARS[1])
+        ):
             return False
         # A sheet numbered block by block may be sorted by a treatment, which the target follows.
         in_blocks = np.count_nonzero(np.diff(self.group)) + 1 == k == np.ptp(levels) + 1
@@ -188,8 +198,9 @@ def _judge(sample: _Sample, name: str) -> Grouping | None:
     k, m = len(levels), len(values)
     if k < FEWEST_GROUPS or sizes.max() >= LARGEST_GROUP * m or m - k < 5:
         return None
+    named = names_a_group(name)
     repeats = _Repeats(sample, name, present, levels, group, sizes)
-    if names_a_group(name):
+    if named:
         matters = repeats.likeness[1] < NAMED_EVIDENCE
         found = matters or (is_id_name(name) and k >= MANY_GROUPS)
     else:
@@ -198,7 +209,7 @@ def _judge(sample: _Sample, name: str) -> Grouping | None:
     if not found:
         return None
     everywhere = np.bincount(pd.factorize(table.frame[name])[0] + 1)[1:]
-    least = REPEATING if names_a_group(name) else NAMELESS_REPEATING
+    least = REPEATING if named else NAMELESS_REPEATING
     if everywhere[everywhere > 1].sum() < least * len(table.frame):
         return None
     return Grouping(name, repeats.likeness[2] if matters else 0.0)

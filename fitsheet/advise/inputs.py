@@ -11,28 +11,34 @@ from fitsheet.advise.groups import find_groups
 from fitsheet.advise.redundancy import find_nested, find_repeats, standardised
 from fitsheet.advise.rules import Rule, find_rule
 from fitsheet.advise.seasons import find_seasons
+from fitsheet.advise.strength import Link, as_columns
 from fitsheet.data.blanks import add_inputs
 from fitsheet.data.dataset import Dataset, split_rows
 from fitsheet.data.identifiers import are_codes, is_id_name, may_be_id_name, names_a_group
-from fitsheet.data.inputs import OPERATIONS, Derived, Input, sources, table_values
+from fitsheet.data.inputs import OPERATIONS, Derived, Input, sources
 from fitsheet.data.spec import Spec
 from fitsheet.data.split import Split, thin
-from fitsheet.data.target import Target
-from fitsheet.data.values import Labels, Numbers, Values, distinct, require_usable_size
+from fitsheet.data.values import (
+    Labels,
+    Numbers,
+    Values,
+    column_values,
+    distinct,
+    require_usable_size,
+)
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.model.known_inputs import OTHER, Category, learn_category
 from fitsheet.notes import Note
 from fitsheet.tables import Table
 from fitsheet.words import named, quoted
-from mlcore.metrics import auc
-from mlcore.types import Floats, Ints, Targets
+from mlcore.types import Floats, Ints
 
 SAMPLE_ROWS = 3_000
 MOSTLY_BLANK = 0.7
 MOSTLY_DIFFERENT = 0.5  # text with more distinct values per row than this is names or notes
 STRONG = 0.7  # a counter this well correlated with the target may be a dose or a day number
-TOO_GOOD = 0.98
+IDENTIFIER = "it looks like an identifier"
 CODES = "its numbers are codes that say whose row it is, not amounts"
 OTHERS_PREDICT = 0.25  # an R² from which a table has more to it than its exact rule
 
@@ -40,12 +46,20 @@ OTHERS_PREDICT = 0.25  # an R² from which a table has more to it than its exact
 @dataclass(frozen=True)
 class Advice:
     suggested: bool
-    strength: float  # a correlation with the target, from 0 (none) to 1 (fixes it)
+    link: Link | None = None
     reason: str = ""  # why it is not suggested
-    too_good: bool = False
     leaks: bool = False  # it gives the answer away
     last_resort: bool = False  # may still serve where the table has nothing else
     extras: tuple[Derived, ...] = ()  # suggested beside it, such as a date's month
+
+    @property
+    def strength(self) -> float:
+        """A correlation with the target, from 0 (none) to 1 (fixes it)."""
+        return self.link.strength if self.link else 0.0
+
+    @property
+    def too_good(self) -> bool:
+        return self.suggested and bool(self.link and self.link.too_good)
 
 
 def suggested_inputs(advice: Mapping[str, Advice]) -> tuple[Input, ...]:
@@ -95,10 +109,11 @@ def choose_inputs(rows: Dataset, spec: Spec) -> Dataset:
     """The spec's inputs, or the suggested ones where it names none."""
     if spec.inputs:
         return add_inputs(rows, spec.inputs, spec.missing)
-    advice = advise(rows)
+    read: dict[str, Values] = {}
+    advice = advise(rows, read)
     if spec.inputs is None and (inputs := suggested_inputs(advice)):
         noted = replace(rows, notes=(*rows.notes, *held_back(advice, ()), *why_unused(advice, ())))
-        return add_inputs(noted, inputs, spec.missing)
+        return add_inputs(noted, inputs, spec.missing, read)
     why = "".join(f" {note}" for note in why_unused(advice, ())[:3])
     raise UserError(
         f"There is no input to predict {quoted(spec.target)} from.{why} Choose at least one "
@@ -106,8 +121,9 @@ def choose_inputs(rows: Dataset, spec: Spec) -> Dataset:
     )
 
 
-def advise(dataset: Dataset) -> dict[str, Advice]:
-    """Advice for every column but the target, from training rows alone."""
+def advise(dataset: Dataset, read: dict[str, Values] | None = None) -> dict[str, Advice]:
+    """For every column but the target, from training rows alone. `read` collects the columns."""
+    read = {} if read is None else read
     table, target, train = dataset.table, dataset.target, dataset.train
     rows = thin(train, SAMPLE_ROWS)
     y = dataset.y[rows]
@@ -116,21 +132,23 @@ def advise(dataset: Dataset) -> dict[str, Advice]:
         if name == target.name:
             continue
         if column.housekeeping:
-            advice[name] = Advice(False, 0, "it is the survey tool's own record, not an answer")
+            advice[name] = Advice(False, None, "it is the survey tool's own record, not an answer")
             continue
         try:
-            values = table_values(table, name)[name]
+            values = read[name] = column_values(table.frame[name], column.kind)
             require_usable_size(name, values)
         except UserError:
-            advice[name] = Advice(False, 0, "its numbers are too large or small to calculate with")
+            advice[name] = Advice(
+                False, None, "its numbers are too large or small to calculate with"
+            )
             continue
         sample[name] = values.take(rows)
-        if distinct(sample[name]) < 2 and (found := distinct(values.take(train))) < 2:
-            advice[name] = Advice(False, 0, "it never varies" if found else "it is empty")
+        if not _plainly_varies(sample[name]) and (found := distinct(values.take(train))) < 2:
+            advice[name] = Advice(False, None, "it never varies" if found else "it is empty")
         else:
-            advice[name] = _judge(name, sample[name], y, dataset)
+            advice[name] = _judge(name, Link(sample[name], y, len(target.classes)), dataset)
         if how := only_for_one_outcome(sample[name].blank, y, target):
-            advice[name] = Advice(False, advice[name].strength, how, leaks=True, last_resort=True)
+            advice[name] = Advice(False, advice[name].link, how, leaks=True, last_resort=True)
         if isinstance(values, Labels) and (advice[name].suggested or advice[name].last_resort):
             categories[name] = learn_category(name, values, train, None)
 
@@ -141,7 +159,7 @@ def advise(dataset: Dataset) -> dict[str, Advice]:
         return {name: v.array for name, v in suggested().items() if isinstance(v, Numbers)}
 
     def against(name: str, reason: str, **more: bool) -> None:
-        advice[name] = Advice(False, advice[name].strength, reason, **more)
+        advice[name] = Advice(False, advice[name].link, reason, **more)
 
     def beside(name: str, *extras: Derived) -> None:
         advice[name] = replace(advice[name], extras=(*advice[name].extras, *extras))
@@ -163,8 +181,8 @@ def advise(dataset: Dataset) -> dict[str, Advice]:
         against(name, f"it is redundant, as {quoted(finer)} already tells it")
     if not suggested():
         for name, entry in advice.items():
-            advice[name] = Advice(True, entry.strength) if entry.last_resort else entry
-    inputs, truth = suggested(), _as_columns(y, target)
+            advice[name] = Advice(True, entry.link) if entry.last_resort else entry
+    inputs, truth = suggested(), as_columns(y, len(target.classes))
     for name in inputs:
         if table.columns[name].kind == "date":
             beside(name, *find_seasons(name, inputs, truth))
@@ -174,8 +192,9 @@ def advise(dataset: Dataset) -> dict[str, Advice]:
     return _within_limits(advice, categories, len(train), target.outputs)
 
 
-def _as_columns(y: Targets, target: Target) -> Floats:
-    return np.eye(len(target.classes))[y] if target.classes else y[:, None]
+def _plainly_varies(values: Values) -> bool:
+    first, second = (values.codes if isinstance(values, Labels) else values.array)[[0, -1]]
+    return (values.blank is None and first != second) or distinct(values) > 1
 
 
 def _is_a_leak(
@@ -221,86 +240,43 @@ def _marks_groups(values: Labels, group: "pd.Series[int]") -> bool:
     return bool((group.groupby(values.codes).transform("nunique") == 1).mean() > 0.8)
 
 
-def _present(values: Values, y: Targets) -> tuple[Values, Targets]:
-    if values.blank is None:
-        return values, y
-    rows = np.flatnonzero(~values.blank)
-    return values.take(rows), y[rows]
-
-
-def _judge(name: str, every: Values, truth: Targets, dataset: Dataset) -> Advice:
-    table, target = dataset.table, dataset.target
-    (values, y), column = _present(every, truth), table.columns[name]
-    m, different, link = len(y), distinct(values), strength(values, _as_columns(y, target))
+def _judge(name: str, link: Link, dataset: Dataset) -> Advice:
+    (values, y), column, target = link.present, dataset.table.columns[name], dataset.target
+    is_amount = column.kind == "number" and not column.scale and name != dataset.split.latest
     if isinstance(values, Labels):
+        m, different = len(y), distinct(values)
         if different > MOSTLY_DIFFERENT * m and (different > 10 or different == m):
             return Advice(
                 False, link, "it looks like an identifier or free text: most values differ"
             )
-        if link > 1 - 1e-9 and different == len(target.classes) and m >= 10:
+        if different == link.classes and m >= 10 and link.strength > 1 - 1e-9:
             reason = f"it gives the answer away, being {quoted(target.name)} under other names"
             return Advice(False, link, reason, leaks=True, last_resort=True)
-    elif column.kind == "number" and not column.scale and m and name != dataset.split.latest:
-        weak = bool(target.classes) or link < STRONG
-        if reason := _not_an_amount(name, values.array, different, link, weak, len(table.frame)):
-            return Advice(False, link, reason, last_resort=not names_a_group(name))
-    if 1 - m / len(truth) > MOSTLY_BLANK and link < STRONG:
+    elif is_amount and (reason := _not_an_amount(name, values.array, link, dataset)):
+        return Advice(False, link, reason, last_resort=not names_a_group(name))
+    if 1 - len(y) / len(link.every_y) > MOSTLY_BLANK and link.strength < STRONG:
         return Advice(False, link, "it is mostly blank", last_resort=True)
-    return Advice(True, link, too_good=link > STRONG and is_too_good(values, y, target, link))
+    return Advice(True, link)
 
 
-def _not_an_amount(
-    name: str, values: Floats, different: int, link: float, weak: bool, table_rows: int
-) -> str:
-    if (values != np.round(values)).any():
+def _not_an_amount(name: str, values: Floats, link: Link, dataset: Dataset) -> str:
+    if not len(values) or values[0] % 1 or (values != np.round(values)).any():
         return ""
-    low, high, m = values.min(), values.max(), len(values)
-    if is_id_name(name) and different > 0.3 * m:
-        return "it looks like an identifier"
+    ordered, m, tagged = np.sort(values), len(values), may_be_id_name(name)
+    low, high, different = ordered[0], ordered[-1], 1 + np.count_nonzero(np.diff(ordered))
+    if tagged and is_id_name(name) and different > 0.3 * m:
+        return IDENTIFIER
     if are_codes(name, values):
         return CODES
     if different < m:
-        unrelated = link * link * m < 10
-        tagged = may_be_id_name(name) and different > 0.9 * m and unrelated
-        return "it looks like an identifier" if tagged else ""
+        return IDENTIFIER * bool(tagged and different > 0.9 * m and link.strength**2 * m < 10)
     # From 0 or 1, or from a number such as 5001 that is no year.
     first = low if low >= 1_000 and not 1_800 <= low <= 2_100 else 0
-    if m >= 8 and low >= 0 and high - first <= table_rows + 1 and weak:
+    counts = m >= 8 and low >= 0 and high - first <= len(dataset.table.frame) + 1
+    if counts and (link.classes or link.strength < STRONG):
         return "it looks like a row counter"
-    long = m >= 30 and low >= 1e5 and len(str(low)) == len(str(high)) and link < 0.1
-    return "it looks like an identifier" if long or (may_be_id_name(name) and weak) else ""
-
-
-def is_too_good(values: Values, y: Targets, target: Target, link: float | None = None) -> bool:
-    """Whether this column alone all but fixes the target. `link` is its strength, if known."""
-    values, y = _present(values, y)
-    if len(y) < 20:
-        return False
-    if (strength(values, _as_columns(y, target)) if link is None else link) > TOO_GOOD:
-        return True
-    two = len(target.classes) == 2
-    return two and isinstance(values, Numbers) and abs(auc(y > 0, values.array) - 0.5) > 0.499
-
-
-def strength(values: Values, truth: Floats) -> float:
-    """The root of the share of the target's variance that this column alone accounts for."""
-    m = len(truth)
-    if m < 3 or not (total := float(((truth := truth - truth.mean(axis=0)) ** 2).sum())):
-        return 0.0
-    if isinstance(values, Labels):
-        _, level, sizes = np.unique(values.codes, return_inverse=True, return_counts=True)
-        sums = np.array([np.bincount(level, column) for column in truth.T])
-        # Adjusted for the number of levels, since a level for each row would explain anything.
-        unexplained = (1 - (sums**2 / sizes).sum() / total) * (m - 1) / max(m - len(sizes), 1e-300)
-        return float(np.sqrt(np.clip(1 - unexplained, 0, 1))) if len(sizes) < m else 0.0
-    # A line in the values, or a parabola in their ranks: the second sees bends and ignores outliers.
-    ranks = pd.Series(values.array).rank().to_numpy() / m - 0.5
-    bases = [values.array[:, None], np.column_stack([ranks, ranks**2])][: 1 if m < 20 else 2]
-    explained = 0.0
-    for basis in bases:
-        centred = basis - basis.mean(axis=0)
-        explained = max(explained, ((centred @ np.linalg.lstsq(centred, truth)[0]) ** 2).sum())
-    return float(np.sqrt(min(explained / total, 1)))
+    long = m >= 30 and low >= 1e5 and len(str(low)) == len(str(high)) and link.strength < 0.1
+    return IDENTIFIER * bool(long or (tagged and link.strength < STRONG))
 
 
 def _within_limits(
@@ -308,12 +284,16 @@ def _within_limits(
 ) -> dict[str, Advice]:
     most = limits()
     room = min(most.terms, most.weights // outputs, most.matrix_cells // rows)
-    for name in sorted(advice, key=lambda name: -advice[name].strength):
-        if advice[name].suggested:
-            terms = len(categories[name].levels) - 1 if name in categories else 1
-            terms += sum(len(OPERATIONS[s.operation].levels) or 1 for s in advice[name].extras)
-            if terms <= room:
-                room -= terms
+    terms = {
+        name: (len(categories[name].levels) - 1 if name in categories else 1)
+        + sum(len(OPERATIONS[extra.operation].levels) or 1 for extra in entry.extras)
+        for name, entry in advice.items()
+        if entry.suggested
+    }
+    if sum(terms.values()) > room:
+        for name in sorted(terms, key=lambda name: -advice[name].strength):
+            if terms[name] <= room:
+                room -= terms[name]
             else:
                 reason = "stronger columns already fill the limit on terms"
                 advice[name] = replace(advice[name], suggested=False, reason=reason)

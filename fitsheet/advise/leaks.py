@@ -5,18 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from fitsheet.advise.blank_patterns import only_for_one_outcome
-from fitsheet.advise.inputs import SAMPLE_ROWS, TOO_GOOD, is_too_good, will_you_know
+from fitsheet.advise.inputs import SAMPLE_ROWS, will_you_know
 from fitsheet.advise.rules import Rule, find_rule
+from fitsheet.advise.strength import TOO_GOOD, Link
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.inputs import sources, table_values
 from fitsheet.data.split import thin
-from fitsheet.data.values import Numbers
+from fitsheet.data.values import Numbers, Values
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.notes import Note
 from fitsheet.words import named, percent, quoted
-from mlcore.types import Floats
+from mlcore.types import Floats, Ints, Targets
 
-CARRYING_ROWS, FEWEST_RIVALS = 1_000, 4
+CARRYING_ROWS, FEWEST_RIVALS, GLANCE = 1_000, 4, 100
 CARRIES, AHEAD = 0.4, 2  # of the model's gain over guessing, and times what any other column does
 
 
@@ -34,8 +35,10 @@ def exact_rule(dataset: Dataset) -> Rule | None:
     """Among the columns behind the inputs."""
     if dataset.target.classes:
         return None
-    rows, columns = thin(dataset.train, SAMPLE_ROWS), table_values(dataset.table, *dataset.inputs)
-    numeric = {name: v.array[rows] for name, v in columns.items() if isinstance(v, Numbers)}
+    rows, columns = thin(dataset.train, SAMPLE_ROWS), dataset.values
+    if not all(isinstance(item, str) for item in columns):
+        columns = dict(table_values(dataset.table, *dataset.inputs).items())
+    numeric = {str(name): v.array[rows] for name, v in columns.items() if isinstance(v, Numbers)}
     return find_rule(numeric, dataset.y[rows])
 
 
@@ -60,7 +63,9 @@ def known_too_late(run: Scored) -> list[Note]:
     if late or len(sources(*dataset.inputs)) < 2 or len(rows) < 20:
         return late
     if left < 2 * (1 - TOO_GOOD**2) and (
-        suspects := [item for item, values in own.items() if is_too_good(values, y, target)]
+        suspects := [
+            item for item, values in own.items() if _is_too_good(values, y, len(target.classes))
+        ]
     ):
         text = f"This score may be too good to be true: {named(suspects)} almost fixes {name}."
         return [_in_use(text, suspects, "known too late")]
@@ -77,7 +82,17 @@ def known_too_late(run: Scored) -> list[Note]:
     return [_in_use(text, [column], "known too late", sure=False)]
 
 
-def _losses_without(run: Scored, places: np.ndarray) -> dict[str, float]:
+def _is_too_good(values: Values, y: Targets, classes: int) -> bool:
+    """A glance rules out nearly every column, where the target is a number."""
+    if not classes and isinstance(values, Numbers) and values.blank is None and len(y) > GLANCE:
+        # Rows that are neighbours in such a column are neighbours in the target too.
+        ordered = y[values.array.argsort()]
+        if (steps := ordered[1:] - ordered[:-1]) @ steps > 0.5 * len(y) * y.var():
+            return False
+    return Link(values, y, classes).too_good
+
+
+def _losses_without(run: Scored, places: Ints) -> dict[str, float]:
     """For each column, the loss if its part of the scores had to be guessed from the other parts."""
     dataset, model, rows = run.dataset, run.model, run.dataset.train[places]
     X, names = model.design.apply(dataset.values, rows), sources(*dataset.inputs)

@@ -10,8 +10,28 @@ EXACT = 1e-4  # of a column's standard deviation
 SPARE_ROWS = 3  # with no more rows than columns, anything is an exact sum of the rest
 
 
+def a_few_rows(columns: list[Floats]) -> Floats | None:
+    """(columns, rows): rows spread over the table, enough to rule exactness out. None if too few."""
+    if not columns or len(columns[0]) < (wanted := 2 * len(columns) + 40):
+        return None
+    few = np.array([values[:: len(values) // wanted] for values in columns])
+    few = few[:, ~np.isnan(few.sum(axis=0))]
+    return few if few.shape[1] > len(columns) + 20 else None
+
+
+def unexplained_shares(columns: Floats) -> Floats:
+    """Of each one's variance, what those before it leave."""
+    centred = columns - columns.mean(axis=1, keepdims=True)
+    centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
+    products = centred @ centred.T + 1e-11 * np.eye(len(columns))
+    return np.asarray(np.linalg.cholesky(products).diagonal() ** 2)
+
+
 def find_repeats(columns: dict[str, Floats]) -> dict[str, list[str]]:
     """Each column that is an exact weighted sum of earlier ones, with those."""
+    few = a_few_rows(list(columns.values()))
+    if few is not None and unexplained_shares(few).min() > EXACT**2:
+        return {}
     names, matrix, _ = standardised(columns)
     if len(matrix) < len(names) + SPARE_ROWS + 1 or len(names) < 2:
         return {}

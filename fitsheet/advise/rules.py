@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitsheet.advise.redundancy import SPARE_ROWS, standardised
+from fitsheet.advise.redundancy import SPARE_ROWS, a_few_rows, standardised, unexplained_shares
 from fitsheet.data.inputs import Derived
 from fitsheet.words import number, quoted
 from mlcore.types import Floats
@@ -56,6 +56,8 @@ def _shown(value: float) -> str:
 
 
 def find_rule(columns: dict[str, Floats], y: Floats) -> Rule | None:
+    if not _may_be_exact(columns, y):
+        return None
     if found := _exact_sum(columns, y, _rounding(y)):
         return found
     if np.count_nonzero(positive := y > 0) < 0.5 * len(y):
@@ -65,6 +67,17 @@ def find_rule(columns: dict[str, Floats], y: Floats) -> Rule | None:
     if found := _exact_sum(logs, np.log(y[positive]), _rounding(y) / y[positive]):
         return Rule(found.columns, found.weights, math.exp(min(found.constant, 700)), True)
     return None
+
+
+def _may_be_exact(columns: dict[str, Floats], y: Floats) -> bool:
+    """What holds for every row holds for a few, and they rule out nearly every table."""
+    both = a_few_rows([*columns.values(), y])
+    if both is None or not np.ptp(both[-1]):
+        return True
+    positive = both[(both > 0).all(axis=1)]
+    if both[-1].min() <= 0:
+        return both[-1].min() == 0 or unexplained_shares(both)[-1] < 0.01
+    return min(unexplained_shares(each)[-1] for each in (both, np.log(positive))) < 0.01
 
 
 def _rounding(y: Floats) -> float:

@@ -8,7 +8,7 @@ import pandas as pd
 from fitsheet.advise.leaks import known_too_late
 from fitsheet.data.copies import copy_marks
 from fitsheet.data.dataset import Dataset
-from fitsheet.data.slips import wild_values
+from fitsheet.data.slips import middle_if_far_flung, wild_values
 from fitsheet.data.values import Numbers
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.notes import Note
@@ -51,6 +51,7 @@ def _mistyped(run: Scored) -> list[Note]:
         name: used[found]
         for name, values in dataset.values.items()
         if isinstance(name, str) and isinstance(values, Numbers)
+        if middle_if_far_flung(values.array) is not None
         if len(found := wild_values(values.array[used]))
     }
     if not wild and not target.classes:  # a wild input would show as a wild miss too

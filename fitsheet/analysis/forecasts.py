@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -138,7 +139,10 @@ def verdict(analysis: Analysis) -> str:
 
 
 def effects(analysis: Analysis) -> pd.DataFrame:
-    """Of the inputs that future rows give, on a normal period, in the target's units."""
+    """Of the inputs that future rows give, on a normal period, in the target's units.
+
+    Columns that the forecast cannot use have the effects of the ordinary fit.
+    """
     found, rows = forecast(analysis), []
     for member in found.running:
         normal, multiplies = take_apart(member).growth.now, member.outlook.multiplies
@@ -151,7 +155,13 @@ def effects(analysis: Analysis) -> pd.DataFrame:
             chance = 2 * ndtr(-abs(each.size) / each.error)
             rows.append((each.driver.name, change, *figures, chance, sway))
     columns = ["input", "change", "effect", "low", "high", "p_value", "importance"]
-    return pd.DataFrame(rows, columns=columns).set_index("input")
+    frame, source = pd.DataFrame(rows, columns=columns).set_index("input"), found.source
+    used = {*source.clock.columns, *source.by, *frame.index}
+    with suppress(UserError):
+        if others := [i for i in analysis.inputs if used.isdisjoint(sources(i))]:
+            ordinary = analysis.but(series=False).effects().loc[list(map(str, others))]
+            return pd.concat([frame, ordinary]) if rows else ordinary
+    return frame
 
 
 @remembered()

@@ -1,13 +1,13 @@
 """Adding the inputs to a dataset, and leaving out or keeping the rows where they are blank."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from fitsheet.data.dataset import Dataset, left_out_note, require_rows
 from fitsheet.data.inputs import Input, input_values, marks_blanks, table_values, undefined_rows
-from fitsheet.data.values import require_usable_size
+from fitsheet.data.values import Values, require_usable_size
 from fitsheet.errors import UserError
 from fitsheet.notes import Note
 from fitsheet.words import count, named, quoted
@@ -16,10 +16,18 @@ from mlcore.types import Ints, Mask
 DROP_SHARE = 0.05  # "auto" leaves out rows with blanks when that costs no more than this
 
 
-def add_inputs(dataset: Dataset, inputs: Sequence[Input], missing: str) -> Dataset:
-    """The rule for blanks, `missing` as in Spec, is settled on training rows alone."""
+def add_inputs(
+    dataset: Dataset,
+    inputs: Sequence[Input],
+    missing: str,
+    read: Mapping[str, Values] | None = None,
+) -> Dataset:
+    """The rule for blanks, `missing` as in Spec, is settled on training rows alone.
+
+    `read` holds the inputs' columns, if they are at hand.
+    """
     notes = list(dataset.notes)
-    columns = table_values(dataset.table, *inputs)
+    columns = read or table_values(dataset.table, *inputs)
     values = {item: input_values(item, columns) for item in inputs}
     for item, found in values.items():
         require_usable_size(item, found)

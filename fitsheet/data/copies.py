@@ -1,9 +1,14 @@
 """Rows that were pasted in more than once, as against rows that agree by chance."""
 
+import math
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from fitsheet.data.identifiers import is_id_name, may_be_id_name
+from fitsheet.data.split import thin
 from fitsheet.tables import Table
 from mlcore.types import Ints
 
@@ -18,23 +23,22 @@ AGREEING, OVER_ANY_TWO = 0.6, 8
 
 def copy_marks(table: Table) -> Ints | None:
     """A number for each row, equal for rows that repeat; None where none do, or only by chance."""
-    hashes, head = {}, table.frame.iloc[:SAMPLE_ROWS]
-    chances = {}  # that two rows agree
+    hashes, marks, rows = {}, np.zeros(len(table.frame), np.uint64), len(table.frame)
     for name, column in table.columns.items():
-        if not (is_id_name(name) or column.housekeeping):
-            chance = _pairs(_hashed(head[name])) / max(len(head) * (len(head) - 1) / 2, 1)
-            if not chance and may_be_id_name(name):
-                continue
-            if not chance and (len(head) == len(table.frame) or table.frame[name].is_unique):
-                return None
-            chances[name] = chance
-    if len(chances) < 2:
+        if column.housekeeping or (
+            may_be_id_name(name) and (is_id_name(name) or table.frame[name].is_unique)
+        ):
+            continue
+        hashes[name] = _hashed(table.frame[name], len(hashes))
+        marks += hashes[name]
+        if len(hashes).bit_count() == 1 and not _pairs(marks):  # a few columns tell most rows apart
+            return None
+    if len(hashes) < 2 or not (pairs := _pairs(marks)):
         return None
-    for place, name in enumerate(chances):
-        hashes[name] = pd.util.hash_array(_hashed(table.frame[name]) + np.uint64(place << 20))
-    marks, rows = np.add.reduce(list(hashes.values())), len(table.frame)
-    pairs, chance = _pairs(marks), float(np.prod(list(chances.values())))
-    if pairs and len(chances) > 2 and chance * rows < SURE:
+    some = thin(np.arange(rows), SAMPLE_ROWS)
+    chances = {name: _pairs(each[some]) / math.comb(len(some), 2) for name, each in hashes.items()}
+    chance = math.prod(chances.values())  # that two rows agree, were the columns unrelated
+    if len(chances) > 2 and chance * rows < SURE:
         return np.asarray(marks.view(np.int64))
     if chance * rows > 0.2 or pairs <= OVER_CHANCE * chance * rows * rows / 2:
         return None
@@ -49,11 +53,16 @@ def has_many_copies(table: Table) -> bool:
     return marks is not None and len(pd.unique(marks)) < (1 - MANY) * len(marks)
 
 
-def _hashed(column: "pd.Series[float]") -> np.ndarray:
+def _hashed(column: "pd.Series[Any]", place: int) -> NDArray[np.uint64]:
+    """The place keeps 1 beside 2 apart from 2 beside 1."""
     values = column.array.codes if column.dtype == "category" else column.to_numpy()  # type: ignore[attr-defined]
-    return pd.util.hash_array(values)
+    return pd.util.hash_array(values) * np.uint64((2 * place + 1) * 0x9E3779B97F4A7C15 % 2**64)
 
 
-def _pairs(marks: np.ndarray) -> float:
-    sizes = np.bincount(pd.factorize(marks)[0]).astype(float)
+def _pairs(marks: NDArray[np.uint64]) -> float:
+    """How many pairs of them are equal."""
+    ordered = np.sort(marks)
+    if (differs := ordered[1:] != ordered[:-1]).all():
+        return 0.0
+    sizes = np.diff(np.flatnonzero(differs), prepend=-1, append=len(marks) - 1).astype(float)
     return float(sizes @ (sizes - 1) / 2)

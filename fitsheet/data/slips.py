@@ -23,19 +23,24 @@ def _most(rows: int) -> int:
     return min(max(int(MOST_SHARE * rows), min(rows // 10, 5)), MOST_SLIPS)
 
 
+def middle_if_far_flung(values: Floats) -> float | None:
+    """Their median, where some lie far enough from it to be worth a closer look."""
+    sample = np.sort(values[:: len(values) // 300 + 1])
+    if (count := int(sample.searchsorted(np.inf))) < FEWEST_ROWS:  # blanks sort last
+        return None
+    low, middle, high = sample[[count // 10, count // 2, count - 1 - count // 10]].tolist()
+    reach = GAP * max(middle - low, high - middle)
+    near = np.fmax.reduce(values) - middle <= reach >= middle - np.fmin.reduce(values)
+    return None if near else middle
+
+
 def wild_values(values: Floats) -> Ints:
     """The positions of the few values beyond a gap that no long tail would leave.
 
     In a long tail the k-th gap between the logs of the largest values, times k, is exponential
     with one mean (Rényi). The gaps below it give that mean (Hill).
     """
-    sample = values[:: len(values) // 500 + 1]
-    if len(sample := sample[~np.isnan(sample)]) < FEWEST_ROWS:
-        return _NONE
-    sample.sort()
-    middle, inner = sample[len(sample) // 2], sample[len(sample) // 10 : -(len(sample) // 10)]
-    reach = GAP * max(middle - inner[0], inner[-1] - middle)
-    if np.fmax.reduce(values) - middle <= reach >= middle - np.fmin.reduce(values):
+    if (middle := middle_if_far_flung(values)) is None:
         return _NONE
     sizes = np.nan_to_num(np.abs(values - middle))
     # Among mostly equal values, such as zeros, only the others say what the usual size is.

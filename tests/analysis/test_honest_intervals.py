@@ -80,7 +80,7 @@ def test_groups_get_about_the_clustered_errors(classes):
     referee = (smf.logit if classes else smf.ols)("y ~ x + items", frame)
     expected = referee.fit(cov_type="cluster", cov_kwds={"groups": frame["who"]}).bse
     model = robust(frame)
-    assert "rows that share a “who”" in model.covariance.remark
+    assert "repeated rows for each “who”" in model.covariance.remark
     assert model.coefficients()["std_error"].tolist() == pytest.approx(expected.tolist(), rel=0.12)
 
 
@@ -107,16 +107,21 @@ def test_a_sheet_sorted_by_its_target_is_not_in_time_order():
     ("make", "reason"),
     [
         (honesty.unequal_groups, "uneven noise"),
-        (honesty.repeated_customers, "rows that share a “who”"),
+        (honesty.repeated_customers, "repeated rows for each “who”"),
         (honesty.random_walks, "time order"),
         (honesty.blanks, "filled blanks"),
     ],
 )
 def test_the_best_fit_says_what_it_allows_for_and_a_file_keeps_it(make, reason):
     frame = made(make, effect=3)
-    assert reason in " ".join(map(str, best_fit(frame, "y").notes))
+    assert reason in " ".join(map(str, best_fit(frame, "y", series=False).notes))
     model = robust(frame)
     pd.testing.assert_frame_equal(load_model(model.to_json()).coefficients(), model.coefficients())
+
+
+def test_a_series_still_tells_whether_another_column_matters():
+    found = best_fit(made(honesty.trending_series, effect=0.6), "y").effects()
+    assert found.loc["x", "p_value"] < 0.05
 
 
 def test_another_baseline_changes_the_table_and_not_the_model():

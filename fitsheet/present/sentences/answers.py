@@ -57,7 +57,8 @@ def answer(model: Model, found: Assessment) -> tuple[str, str]:
         useless = " But this fit is often sure when it is wrong, so do not trust its chances."
     if (ranking := found.ranking) is None:
         return headline, f"{guessing}.{useless}"
-    asked = quoted(ranking.name)
+    numbered = model.target.column.kind == "number" and model.target.above is None
+    asked = quoted(f"{model.target.name} = {ranking.name}" if numbered else ranking.name)
     if not ranking.rows:
         untested = (
             f"No unseen row is {asked}, so there is no telling whether {name.lower()} finds them."

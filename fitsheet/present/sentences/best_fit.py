@@ -43,7 +43,7 @@ def verdict(
         return Verdict(
             "no better than guessing",
             f"{these} {name} no better than guessing{new}.",
-            f"{capital(unseen_text(found))}, it does not reliably beat {outcome.guess_name}. "
+            f"On rows it has not seen, it does not reliably beat {outcome.guess_name}. " * (not new)
             + ("Try another shape." if insisted else "Try other columns, or add more rows."),
         )
     headline, detail = answer(run.model, found)

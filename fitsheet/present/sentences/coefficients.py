@@ -51,5 +51,5 @@ def coefficient_key(model: Model) -> str:
         " A small p-value means that luck alone would rarely give a coefficient this far from zero."
     )
     if model.covariance and (allowance := model.covariance.allowance):
-        return f"{key} Standard errors allow for {listed(allowance.reasons)}, unlike those of Excel's ToolPak."
+        key += f" Unlike Excel's ToolPak, these errors allow for {listed(allowance.reasons)}."
     return key

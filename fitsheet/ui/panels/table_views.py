@@ -165,7 +165,7 @@ def columns(analysis: Analysis) -> None:
     try:
         advice, inputs = analysis.advice, analysis.inputs
     except UserError:  # said above; a column's kind may be the very thing to change
-        advice, inputs = {n: Advice(False, 0) for n in names if n != analysis.target}, ()
+        advice, inputs = {n: Advice(False) for n in names if n != analysis.target}, ()
     frame = pd.DataFrame(analysis.recall(_profiles, table))
     frame.insert(0, "Column", [table.columns[name].label or name for name in names])
     frame.insert(0, "Use", [name in inputs for name in names])

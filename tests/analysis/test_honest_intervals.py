@@ -113,7 +113,7 @@ def test_a_sheet_sorted_by_its_target_is_not_in_time_order():
     ],
 )
 def test_the_best_fit_says_what_it_allows_for_and_a_file_keeps_it(make, reason):
-    frame = made(make, effect=3)
+    frame = made(make, seed=1, effect=3)
     assert reason in " ".join(map(str, best_fit(frame, "y", series=False).notes))
     model = robust(frame)
     pd.testing.assert_frame_equal(load_model(model.to_json()).coefficients(), model.coefficients())

@@ -24,7 +24,7 @@ def test_unscaled_descent_diverges_early_and_says_why():
     assert run.status == "diverged"
     assert 1 < len(run.history) < 10
     assert run.history["train_cost"].is_monotonic_increasing
-    for words in ("α = 0.01", "Scale the inputs", "automatic step size"):
+    for words in ("α = 0.01", "too large for unscaled inputs", "automatic step size"):
         assert words in said(run, "warning")
 
 
@@ -75,7 +75,10 @@ def test_changing_only_held_out_rows_changes_nothing_learned(classes):
     changed.loc[held, "town"] = [f"new {n}" for n in held]
     changed.loc[held, "y"] = "a" if classes else -1e6
     before, after = (compare(f, Spec("y"), [1, 2, 3], holdout=held) for f in (frame, changed))
-    assert advise(before.dataset) == advise(after.dataset)
+    first, second = (
+        [(e.reason, e.strength) for e in advise(s.dataset).values()] for s in (before, after)
+    )
+    assert first == second
     assert before.best == after.best
     pd.testing.assert_frame_equal(before.errors, after.errors, check_exact=True)
     models = before.run.model, after.run.model

@@ -192,6 +192,7 @@ def _split_settings(analysis: Analysis) -> None:
     if split.latest is None:
         controls.choice_button("Reshuffle", "reshuffle", seed=split.seed + 1)
     controls.switch("Count repeated rows once", "drop_copies", split.drop_copies)
+    controls.switch("Leave out rows that look mistyped", "drop_slips", split.drop_slips)
 
 
 def _model_settings(analysis: Analysis, rows: Dataset | None) -> None:

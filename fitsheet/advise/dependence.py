@@ -31,6 +31,7 @@ UNEVEN_EVIDENCE, GROUP_EVIDENCE = 0.03, 0.05
 MATTERS = 1.2  # a variance must change by this factor
 # In standard errors. Rows with no date may be in time order, but that takes more showing.
 DATED_EVIDENCE, UNDATED_EVIDENCE = 2.0, 3.5
+CLIMBING, WANDERING = 0.4, 0.8  # an input's R² on the row's place, and likeness to the row before
 TIME_BLOCKS = 20
 BLANKS_MATTER = 0.01  # of the rows
 
@@ -183,7 +184,22 @@ def _time_order(dataset: Dataset, rows: Ints) -> tuple[Ints | None, bool]:
     # A sheet sorted by its target, even within parts, has errors in runs that mean nothing.
     if max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.9 or len(rows) < 30:
         return None, False
-    return order, False
+    return order if _looks_like_a_series(dataset, rows[order]) else None, False
+
+
+def _looks_like_a_series(dataset: Dataset, rows: Ints) -> bool:
+    """Whether some input wanders or climbs from row to row, or a column counts the rows.
+
+    A sheet that is merely sorted, by maker or by town, has errors in runs too.
+    """
+    for values in dataset.values.values():
+        if isinstance(values, Numbers) and len(x := (x := values.array[rows])[~np.isnan(x)]) > 9:
+            x, place = x - x.mean(), np.arange(len(x)) - (len(x) - 1) / 2
+            climbs = (x @ place) ** 2 > CLIMBING * (x @ x) * (place @ place)
+            if climbs or x[1:] @ x[:-1] > WANDERING * (x @ x):
+                return True
+    numeric = (name for name, column in dataset.table.columns.items() if column.kind == "number")
+    return any((np.diff(dataset.table.frame[name].to_numpy()[:50]) == 1).all() for name in numeric)
 
 
 def _drifts(errors: Floats, dated: bool) -> bool:

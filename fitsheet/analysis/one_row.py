@@ -11,6 +11,7 @@ import pandas as pd
 from fitsheet.analysis.analysis import Analysis
 from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.memory import remembered
+from fitsheet.analysis.preparation import labelled_table
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.inputs import Input, sources, table_values
 from fitsheet.data.split import thin
@@ -103,7 +104,7 @@ def starting_cells(analysis: Analysis) -> dict[str, Cell]:
     model = in_use(analysis).model
     if (position := picked_position(analysis)) is None:
         return typical_cells(model)
-    return _cells_at(table_values(analysis.table, *model.columns), position)
+    return _cells_at(table_values(labelled_table(analysis), *model.columns), position)
 
 
 @remembered()
@@ -125,7 +126,7 @@ def swings(analysis: Analysis) -> dict[Input, float]:
     use = in_use(analysis)
     model, rows = use.model, sample_rows(use.model.design.known)
     if use.run:
-        columns, used = table_values(analysis.table, *model.columns), use.run.dataset.used
+        columns, used = table_values(labelled_table(analysis), *model.columns), use.run.dataset.used
         some = thin(used, RANKING_ROWS)
         taken = {name: found.take(some) for name, found in columns.items()}
         rows = Rows(model.design.values_from(taken), np.arange(len(some)))
@@ -144,7 +145,9 @@ def neighbours(analysis: Analysis, row: OneRow, dataset: Dataset) -> Ints:
     """
     design, weights, used = row.model.design, swings(analysis), dataset.used
     used = used[used != picked_position(analysis)]
-    known = Rows(design.values_from(table_values(analysis.table, *row.model.columns)), used)
+    known = Rows(
+        design.values_from(table_values(labelled_table(analysis), *row.model.columns)), used
+    )
     own, distance = Rows(row.values, np.zeros(1, np.intp)), np.zeros(len(used))
     for each in design.known:
         if isinstance(each, Span):
@@ -161,7 +164,9 @@ def similar_rows(analysis: Analysis, row: OneRow) -> pd.DataFrame:
     """Each with its known answer, then the model's columns from the leading one on."""
     run = in_use(analysis).run
     assert run
-    columns = table_values(analysis.table, run.dataset.target.name, *leading_columns(analysis))
+    columns = table_values(
+        labelled_table(analysis), run.dataset.target.name, *leading_columns(analysis)
+    )
     rows = neighbours(analysis, row, run.dataset)
     cells = [_cells_at(columns, position) for position in rows.tolist()]
     return pd.DataFrame(cells, analysis.table.frame.index[rows], dtype=object)
@@ -172,7 +177,10 @@ def known_points(analysis: Analysis) -> tuple[Floats, Floats] | None:
     use = in_use(analysis)
     if use.run is None or len(use.model.columns) > 1 or use.model.target.classes:
         return None
-    [found], dataset = table_values(analysis.table, *use.model.columns).values(), use.run.dataset
+    [found], dataset = (
+        table_values(labelled_table(analysis), *use.model.columns).values(),
+        use.run.dataset,
+    )
     rows = thin(dataset.used, 1_000)
     return (
         (found.array[rows], dataset.y[rows].astype(float)) if isinstance(found, Numbers) else None
@@ -180,4 +188,6 @@ def known_points(analysis: Analysis) -> tuple[Floats, Floats] | None:
 
 
 def known_result(analysis: Analysis, position: int) -> Cell:
-    return _cells_at(table_values(analysis.table, analysis.target), position)[analysis.target]
+    return _cells_at(table_values(labelled_table(analysis), analysis.target), position)[
+        analysis.target
+    ]

@@ -44,7 +44,7 @@ class Recommendation:
     verdict: Verdict
     error: float  # on unseen rows: RMSE, or log loss
     beats_guessing: bool
-    known_error: float | None = None  # for a group that it has seen, where that is much lower
+    known: str = ""  # how it does for a group that it has seen, where that is much better
 
 
 @remembered()
@@ -65,8 +65,9 @@ def recommendation(analysis: Analysis) -> Recommendation:
     known = _known_error(run, unseen)
     if known is None or known > MUCH_BETTER * found.errors[1]:
         return Recommendation(run, verdict, found.errors[1], beats)
-    verdict = best_fit.with_known_groups(verdict, run, found, known)
-    return Recommendation(run, verdict, found.errors[1], beats, known)
+    said = best_fit.for_known_groups(run, found, known)
+    verdict = replace(verdict, detail=f"{said} {verdict.detail}")
+    return Recommendation(run, verdict, found.errors[1], beats, said)
 
 
 def _known_error(run: BestRun, unseen: Unseen) -> float | None:
@@ -114,7 +115,7 @@ def recommended_model(analysis: Analysis) -> Model:
     """Fitted on every row, with a figure for each known group where those are told much better."""
     refit = on_every_row(analysis)
     offsets = Offsets.of(refit.dataset, refit.scale)
-    known = offsets and recommendation(analysis).known_error is not None
+    known = offsets and recommendation(analysis).known
     return offsets.added_to(refit.model) if offsets and known else refit.model
 
 

@@ -138,3 +138,14 @@ def test_a_question_about_a_column_is_answered_with_one_click():
     assert "“reason” is not used" in visitor.text
     assert "“reason” may give the answer away" in visitor.press("Yes, use it").warnings
     assert "Will you know" not in visitor.press("Yes, I will").text + visitor.warnings
+
+
+def test_a_known_person_can_be_predicted_on_every_page():
+    who = np.arange(120) // 6
+    frame = line().assign(Student=who + 1, y=lambda f: f["y"] + 90 * np.sin(who**2))
+    visitor = Visitor().upload(frame)
+    for page in ("linear", "polynomial", "best"):
+        assert "for a new “Student”" in visitor.go(page).text
+    visitor.go("overfitting")
+    assert "For a known “Student”" in visitor.go("predict").text
+    assert not visitor.errors

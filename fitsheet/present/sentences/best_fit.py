@@ -1,7 +1,6 @@
 """What the best fit achieves, and how it was chosen, in words that need no course."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -60,14 +59,13 @@ def verdict(
     return Verdict("straight" if shape == "straight" else "curved", headline, detail)
 
 
-def with_known_groups(verdict: Verdict, run: BestRun, found: Assessment, error: float) -> Verdict:
+def for_known_groups(run: BestRun, found: Assessment, error: float) -> str:
     outcome = run.model.outcome
     does = f"it typically misses by only {outcome.error_text(error)}"
     if outcome.target.classes:
         new = outcome.error_text(found.errors[1])
         does = f"the error in its chances is only {outcome.error_text(error)}, against {new}"
-    known = f"For a known {quoted(found.groups)}, whose own rows it has seen, {does}."
-    return replace(verdict, detail=f"{known} {verdict.detail}")
+    return f"For a known {quoted(found.groups)}, whose own rows it has seen, {does}."
 
 
 def rule_verdict(run: BestRun, found: Assessment, rule: Rule) -> Verdict:

@@ -30,11 +30,14 @@ def model_in_use(analysis: Analysis) -> InUse:
         said = in_use_words(use.model, fits.assessment(analysis, use.run), bool(chosen))
         if not chosen and not analysis.beats_guessing:
             doubt = recommendation(analysis).verdict.headline
+        if not chosen and (known := recommendation(analysis).known):
+            said += f" {known}"
     with controls.toolbar():
         with st.container(key="in-use"):
             text.sentence(said)
             if doubt:
-                text.warning(f"{doubt} Do not rely on these predictions.")
+                but = " except for known ones" * bool(recommendation(analysis).known)
+                text.warning(f"{doubt} Do not rely on these predictions{but}.")
         if loaded:
             controls.choice_button("Use my table's model", "unload", model_file=None)
         elif chosen:

@@ -41,13 +41,20 @@ def _explains(codes: Ints, days: Floats, truth: Floats) -> bool:
     if not added or spare < 5:
         return False
     trend = (days - days.mean()) / days.std()
-    before, after = (
-        ((truth - basis @ np.linalg.lstsq(basis, truth)[0]) ** 2).sum()
+    _, left = misses = [
+        truth - basis @ np.linalg.lstsq(basis, truth)[0]
         for basis in (np.vander(trend, 2), np.column_stack([trend, np.eye(added + 1)[codes]]))
-    )
+    ]
+    before, after = (float(np.vdot(each, each)) for each in misses)
     if before <= 1e-18 * (truth**2).sum() or after > (1 - LEAST_SHARE) * before:
         return False
     ratio = (before - after) / added / max(after / spare, 1e-18 * before)
+    # Neighbours that err together are worth fewer rows: at the least, one for each run of a level.
+    alike, run = (
+        np.vdot(left[1:], left[:-1]) / (after or 1),
+        len(codes) / (1 + (np.diff(codes) != 0).sum()),
+    )
+    ratio /= np.clip((1 + alike) / max(1 - alike, 1e-9), 1, run)
     return bool(fdtrc(added, spare, ratio) < EVIDENCE)
 
 

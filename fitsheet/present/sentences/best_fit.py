@@ -29,15 +29,18 @@ def verdict(
     """`evidence` sets the model against guessing, on the most rows that were tested."""
     dataset, outcome, shape = run.dataset, run.model.outcome, run.choice.shape
     name, rows = quoted(dataset.target.name), len(dataset.train)
+    new = f" {unseen_text(found)}" * bool(found.groups)
     if rows < FEWEST_ROWS or difference(evidence, 0, 1) >= 0:
         if rows < FEWEST_ROWS or is_promising(evidence, 0):
+            few, more = count(rows, "training row") + scarce_class(dataset), "rows"
+            if dataset.groups is not None:
+                few = f"{len(np.unique(dataset.groups[dataset.train]))} of them to learn from"
+                more = "of them"
             return Verdict(
                 "too few rows to tell",
-                f"There are too few rows to tell whether {name} can be predicted.",
-                f"With {count(rows, 'training row')}{scarce_class(dataset)}, "
-                "what looks like a pattern could be luck. Add more rows.",
+                f"There are too few rows to tell whether {name} can be predicted{new}.",
+                f"With {few}, what looks like a pattern could be luck. Add more {more}.",
             )
-        new = f" {unseen_text(found)}" * bool(found.groups)
         these = f"{capital(a_shape(shape))} predicts" if insisted else "These inputs predict"
         return Verdict(
             "no better than guessing",

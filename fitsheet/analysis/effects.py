@@ -14,6 +14,7 @@ from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.memory import remembered
 from fitsheet.analysis.recommendation import on_every_row
 from fitsheet.data.inputs import Input
+from fitsheet.data.values import Numbers
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.evaluate.importance import accuracy_lost
 from fitsheet.model.model import Model
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from fitsheet.analysis.analysis import Analysis
 
 TRIVIAL, DOUBTFUL = 0.007, 0.03  # of the error: losses not worth a line, or not without an effect
+FEWEST_SHOWN, SURE = 5, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +51,29 @@ class Effects:
         return self._found[item]
 
     def leading(self, most: int) -> list[Matter]:
-        """Those that matter at all, but all of them where there are few."""
-        ranked = [Matter(g, lost, self.of(g[0])) for g, lost in list(self.groups.items())[:most]]
-        if len(self.groups) <= most:
+        """All of them where there are few. Of many, those that matter, or else surely differ."""
+        ranked = [
+            Matter(g, lost, self.of(g[0])) for g, lost in list(self.groups.items())[: 2 * most]
+        ]
+        if len(ranked) <= most:
             return ranked
-        return [
+        shown = [
             matter
-            for matter in ranked
+            for matter in ranked[:most]
             if matter.importance
             > self.error * (DOUBTFUL if could_be_luck(matter.effect) else TRIVIAL)
-        ] or ranked[:1]
+        ]
+        sure = [m for m in ranked if m not in shown and m.effect.p_value < SURE]
+        shown += sure[: max(FEWEST_SHOWN - len(shown), 0)]
+        return [matter for matter in ranked if matter in shown] or ranked[:1]
+
+    @property
+    def all_but_alone(self) -> Input | None:
+        """The number that carries nearly all of a model of several inputs, if one does."""
+        (first, lost), *others = self.groups.items()
+        is_number = len(first) == 1 and isinstance(self.worth.values[first[0]], Numbers)
+        alone = others and lost > self.error and sum(rest for _, rest in others) < 0.1 * lost
+        return first[0] if is_number and alone and not self.worth.model.target.classes else None
 
     def frame(self) -> pd.DataFrame:
         rows = {
@@ -95,7 +110,12 @@ def effects(analysis: Analysis, run: Scored, model: Model) -> Effects:
 
 
 def _strongest_first(worth: Worth, group: tuple[Input, ...]) -> tuple[Input, ...]:
-    return group if len(group) == 1 else tuple(sorted(group, key=worth.sway, reverse=True))
+    """A category leads its own 0/1 marks."""
+
+    def rank(item: Input) -> tuple[int, float]:
+        return -len(set(worth.overlap.bound(item)) & set(group)), -worth.sway(item)
+
+    return group if len(group) == 1 else tuple(sorted(group, key=rank))
 
 
 def effects_in_use(analysis: Analysis) -> Effects:

@@ -16,6 +16,7 @@ from mlcore.types import Floats
 ALIKE, TIED, EXACT = 0.7, 0.03, 1e-3
 IN_STEP = 0.5  # Any two trends are alike. Real partners share this much of each period's change.
 LOPSIDED = 0.1  # of a level's variance: if others explain more, some rows could hardly have it
+MOST_MARKED = 6  # of more levels, a yes or no that each has is a fact of its own
 MOST_PARTS, ROWS_PER_PART, MOST_LEVELS, ROWS_PER_LEVEL = 8, 8, 60, 3
 
 
@@ -148,6 +149,11 @@ class Overlap:
             bound += [other] * bool(tied and other != item)
         return bound
 
+    def _is_recoding(self, other: Input, item: Input) -> bool:
+        """Whether an input that is bound to another is the same thing, or a 0/1 mark of it."""
+        is_mark = distinct(self.values[other]) == 2 and distinct(self.values[item]) <= MOST_MARKED
+        return is_mark or item in self.bound(other)
+
     @cached_property
     def groups(self) -> list[tuple[Input, ...]]:
         """Every input, with those that would stand in for it if it were left out."""
@@ -158,7 +164,7 @@ class Overlap:
             tree = linkage((1 - alike[np.triu_indices(len(names), 1)]).clip(0), "average")
             group_of |= dict(zip(names, fcluster(tree, 1 - ALIKE, "distance"), strict=True))
         for item in names:
-            same = [other for other in self.bound(item) if item in self.bound(other)]
+            same = [other for other in self.bound(item) if self._is_recoding(other, item)]
             merged = {group_of[other] for other in (*self._ties.get(item, ()), *same)}
             group_of |= {other: group_of[item] for other, k in group_of.items() if k in merged}
         return [

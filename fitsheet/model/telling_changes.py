@@ -12,6 +12,7 @@ from fitsheet.model.worth import Effect, Worth
 from mlcore.types import Floats
 
 COMMON_LEVEL, MOST_LEVELS = 0.02, 15  # a level is worth naming if it has this share of the rows
+FEW_VALUES = 12
 STRAIGHT = 0.9  # of a curve's variance: above it, one slope describes the curve
 # The largest of several differences is large by luck alone. It is named only when it would be so
 # this rarely; otherwise the change is one that was fixed before looking.
@@ -60,7 +61,14 @@ def plain_change(worth: Worth, lever: Input) -> Change:
     present = _present(worth, lever)
     if len(np.unique(present)) <= 2:
         return Change(lever, float(present.min()), float(present.max()))
-    return Change(lever, None, round_step(worth, lever))
+    step, (found, sizes) = round_step(worth, lever), np.unique(present, return_counts=True)
+    common, below_top = found[sizes >= COMMON_LEVEL * len(present)], present[present < found[-1]]
+    lands = np.isin(below_top + step, common).mean()
+    if len(found) <= FEW_VALUES and step == 1 and lands < 0.5 and (found == found.round()).all():
+        # Codes such as 0, 5 and 6: a step would lead to values that next to no row has.
+        first, last = sorted(found[np.argsort(-sizes, kind="stable")[:2]].tolist())
+        return Change(lever, first, last, together=bool(worth.overlap.partners(lever)))
+    return Change(lever, None, step)
 
 
 def round_step(worth: Worth, lever: Input) -> float:
@@ -69,7 +77,9 @@ def round_step(worth: Worth, lever: Input) -> float:
     if (usual := worth.usual(lever)) is not None:  # the room that its partners leave it
         spreads.append(2 * np.nanstd((places(worth.values[lever]) - usual)[worth.sample]))
     step = 10.0 ** math.floor(math.log10(min(filter(None, spreads), default=1)))
-    return max(step, 1) if (present == present.round()).all() else step
+    # Whole numbers move by at least 1, and halves by a half.
+    grain = next((g for g in (1, 0.5) if (present / g == (present / g).round()).all()), 0)
+    return max(step, grain)
 
 
 def _present(worth: Worth, lever: Input) -> Floats:
@@ -93,9 +103,9 @@ def _unlike_levels(worth: Worth, lever: Input, levels: list[int]) -> Picks:
 def _across_the_curve(worth: Worth, lever: Input, together: bool) -> Picks:
     """Where one slope will not do: the two values that differ most."""
     present = _present(worth, lever)
-    stops = _rounded(
-        np.quantile(present, QUANTILES, method="nearest"), present, round_step(worth, lever)
-    )
+    stops = np.unique(np.quantile(present, QUANTILES, method="nearest"))
+    if len(np.unique(present)) > FEW_VALUES:
+        stops = _rounded(stops, present, round_step(worth, lever))
     if len(stops) < 3:
         return []
     means = np.array([worth.average(lever, stop, together) for stop in stops])

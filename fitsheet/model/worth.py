@@ -94,7 +94,7 @@ class Worth(Moves):
         )
         shares = self.shares(change)
         sizes = shares @ (outcome.to_units(after) - outcome.to_units(before))
-        output = int(sizes.argmax())
+        output = int(np.abs(sizes).argmax())
         # With each row's mean slope between its two scores, the effect is linear in the weights.
         slopes = sum(
             weight / 2 * self._gradient(before + (after - before) * (node + 1) / 2, output)
@@ -104,7 +104,7 @@ class Worth(Moves):
         combination[columns] = ((second - first).T * shares) @ slopes
         size, error = float(sizes[output]), self._error(combination)
         classes = outcome.target.classes
-        picked_from = len(classes) if len(classes) > 2 else 1  # the class that gains most is named
+        picked_from = len(classes) if len(classes) > 2 else 1  # the class that moves most is named
         ratio = (
             abs(np.vdot(combination, self.model.theta)) / error if error else math.inf * abs(size)
         )

@@ -15,8 +15,12 @@ def matters_table(worth: Worth, matters: Sequence[Matter]) -> str:
     """HTML, in which the user's words are escaped."""
     largest = max((matter.importance for matter in matters), default=0) or 1
     rows = "".join(_row(worth, matter, matter.importance / largest) for matter in matters)
-    positive = worth.model.positive
-    result = f"Chance of {quoted(shortened(positive, 20))}" if positive else "Goes with"
+    target = worth.model.target
+    two_classes = len(target.classes) == 2
+    result = f"Chance of {quoted(effects.chance_name(target))}" if two_classes else "Goes with"
+    if rest := len(worth.levers) - sum(len(matter.inputs) for matter in matters):
+        others = f"{count(rest, 'other input')}: less, or nothing"
+        rows += f'<tr><td colspan="3"><small>{others}</small></td></tr>'
     head = "".join(
         f'<th scope="col">{escape(title)}</th>'
         for title in ("What matters (accuracy lost without it)", "Change", result)
@@ -42,13 +46,11 @@ def _row(worth: Worth, matter: Matter, share: float) -> str:
 
 
 def matters_key(worth: Worth, shown: Sequence[Matter]) -> str:
-    """What the table leaves unsaid: the groups' members, and the inputs that it leaves out."""
+    """What the table leaves unsaid: the groups' members, and what its intervals allow for."""
     groups = [
         f"{named(effects.input_name(worth, item) for item in matter.inputs)} overlap."
         for matter in shown
         if matter.inputs[1:]
     ]
-    rest = len(worth.levers) - sum(len(matter.inputs) for matter in shown)
-    others = f"{count(rest, 'other input')}: less, or nothing." * bool(rest)
     remark = worth.model.covariance.remark if worth.model.covariance else ""
-    return " ".join(filter(None, [*groups, others, remark]))
+    return " ".join(filter(None, [*groups, remark]))

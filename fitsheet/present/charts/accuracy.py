@@ -9,6 +9,7 @@ from fitsheet.model.outcomes.classes import Classes
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import Chart
 from fitsheet.present.charts.scenes import MOST_POINTS
+from fitsheet.present.sentences.effects import chance_name
 from fitsheet.words import count, percent, quoted
 from mlcore.metrics import confusion
 from mlcore.types import Floats, Mask
@@ -21,7 +22,7 @@ def accuracy_chart(run: Scored, unseen: Unseen) -> Chart:
     target, predicted = outcome.target, outcome.to_units(unseen.scores)
     title = f"Predicted and actual, on {count(len(y), 'unseen row')}"
     if len(target.classes) == 2:
-        return _by_chance(predicted[:, 0], y == 1, target.classes[1], title)
+        return _by_chance(predicted[:, 0], y == 1, chance_name(target), title)
     if isinstance(outcome, Classes):
         counts = confusion(y, outcome.decide(unseen.scores, 0.5), len(target.classes))
         return _by_class(counts.astype(float), target.classes, title)
@@ -56,10 +57,12 @@ def _by_chance(chances: Floats, happened: Mask, positive: str, title: str) -> Ch
         ],
         {
             "xaxis": base.axis(f"Rows in {bands} groups, likeliest first", tickvals=x),
-            "yaxis": base.axis(f"Share that is {positive}", tickformat=".0%", rangemode="tozero"),
+            "yaxis": base.axis(
+                f"Share of {quoted(positive)}", tickformat=".0%", rangemode="tozero"
+            ),
             "shapes": [base.level(float(happened.mean()), "All rows")],
         },
-        f"The share that is {quoted(positive)}, from the likeliest rows to the least likely: "
+        f"The share of {quoted(positive)}, from the likeliest rows to the least likely: "
         f"{', '.join(map(percent, actual))}.",
         title,
     )
@@ -71,16 +74,21 @@ def _by_class(counts: Floats, classes: tuple[str, ...], title: str) -> Chart:
         "type": "heatmap",
         "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
         "text": counts.astype(int).tolist(),
-        "texttemplate": "%{text}" * (len(classes) <= MOST_NUMBERED_CLASSES),
         "hovertemplate": "%{text} rows<extra></extra>",
-        "colorscale": [[0, base.tint(base.UNSEEN, 0.04)], [1, base.tint(base.UNSEEN, 0.7)]],
+        "colorscale": [[0, base.tint(base.UNSEEN, 0.04)], [1, base.tint(base.UNSEEN, 0.6)]],
         "showscale": False,
         "xgap": 2,
         "ygap": 2,
     }
+    figures = [
+        {"x": called, "y": actual, "text": f"{size:,.0f}", "showarrow": False}
+        for (actual, called), size in np.ndenumerate(counts)
+        if size and len(classes) <= MOST_NUMBERED_CLASSES
+    ]
     return Chart(
         [cells],
         {
+            "annotations": figures,
             "xaxis": base.axis("Predicted", **ticks),
             "yaxis": base.axis("Actual", autorange="reversed", **ticks),
         },

@@ -24,7 +24,7 @@ from mlcore.types import Floats, Ints
 
 MOST_POINTS = 800  # SVG slows past about a thousand
 CURVE_POINTS, MAP_POINTS, MOST_TICKS = 160, 44, 25
-CROWDED = 0.03  # of an axis: with two rows in five inside it, an even scale would hide them
+CROWDED = 0.07  # of an axis: with two rows in five inside it, an even scale would hide them
 SHADED_SCORES = 5  # the shading is full at ±5, a chance of over 99%
 CLASS_SYMBOLS = ("circle", "square", "triangle-up", "triangle-down", "pentagon", "hexagon", "star")
 

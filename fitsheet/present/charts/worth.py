@@ -12,7 +12,7 @@ from fitsheet.model.worth import Worth
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import FIT, Chart, Trace
 from fitsheet.present.charts.scenes import MOST_POINTS, Axis, class_colour, make_axis
-from fitsheet.present.sentences.effects import column_of, input_name, value_text
+from fitsheet.present.sentences.effects import chance_name, column_of, input_name, value_text
 from fitsheet.words import named, quoted, shortened
 from mlcore.types import Floats, Ints
 
@@ -65,7 +65,7 @@ def worth_chart(worth: Worth, lever: Input, marked: Change | None = None) -> Cha
             )
             data.insert(0, base.band(across.at, ends[0], ends[1], "", FIT))
     if target.classes:
-        title = f"Chance of {target.positive}" if len(curves) == 1 else "Chance of each"
+        title = f"Chance of {chance_name(target)}" if len(curves) == 1 else "Chance of each"
         up = base.axis(title, tickformat=".0%", rangemode="tozero")
     else:
         span = base.padded([*data[-2]["y"], *curves[0]])

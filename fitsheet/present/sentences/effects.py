@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from fitsheet.data.amounts import gap, show_value
 from fitsheet.data.inputs import Input
+from fitsheet.data.target import Target
 from fitsheet.data.values import BLANK, Labels
 from fitsheet.model.moves import Change
 from fitsheet.model.outcomes.amount import Multiplied
@@ -12,7 +13,7 @@ from fitsheet.model.outcomes.log_number import LogNumber
 from fitsheet.model.telling_changes import LUCK
 from fitsheet.model.worth import Effect, Worth
 from fitsheet.tables import Column
-from fitsheet.words import count, named, number, quoted
+from fitsheet.words import count, named, number, quoted, shortened
 
 ASSOCIATION = "These are associations in your data. They do not show that one thing causes another."
 
@@ -41,6 +42,13 @@ def value_text(worth: Worth, lever: Input, value: float) -> str:
     return show_value(value, column_of(worth, lever))
 
 
+def chance_name(target: Target) -> str:
+    """Of two classes. A bare "yes" or "1" says nothing without its column."""
+    positive = str(target.positive)
+    bare = positive.lower() in ("1", "yes", "y", "true")
+    return f"{shortened(target.name, 24)}: {positive}" if bare else shortened(positive, 30)
+
+
 def change_text(worth: Worth, change: Change) -> str:
     """ "+100 sq ft", "from 2 to 5", or "“west” rather than “north”"."""
     lever, column = change.input, column_of(worth, change.input)
@@ -65,7 +73,7 @@ def size_text(worth: Worth, effect: Effect, size: float) -> str:
     size *= 100 if effect.towards else 1
     reach = (effect.high - effect.low) * (100 if effect.towards else 1)
     if reach > 0 and math.isfinite(reach):
-        size = round(size, 1 - math.floor(math.log10(reach)))
+        size = round(size, 1 - math.floor(math.log10(reach))) or float(f"{size:.1g}")
     sign = "−" if size < 0 else "+" * (size > 0)
     if effect.towards:
         return f"{sign}{number(float(f'{abs(size):.2g}'), 2)}"

@@ -11,11 +11,14 @@ from fitsheet.evaluate.assessment import Scored
 from fitsheet.present.charts.accuracy import accuracy_chart
 from fitsheet.present.charts.worth import worth_chart
 from fitsheet.present.sentences.answers import split_text
+from fitsheet.present.sentences.effects import input_name
 from fitsheet.present.sentences.equations import equation_lines
 from fitsheet.present.sentences.trendlines import NAMES
 from fitsheet.ui import controls, guard, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.panels import guidance, matters, misses, results
+from fitsheet.ui.session import session
+from fitsheet.words import quoted
 
 HEIGHT = 300
 
@@ -31,9 +34,10 @@ def answer(analysis: Analysis) -> None:
         with left:
             _accuracy(analysis)
         with right, guard.section():
-            matters.table(effects_in_use(analysis))
+            _what_matters(analysis)
     with guard.section():
-        _strip(analysis)
+        if best.beats_guessing:
+            _strip(analysis)
     controls.tabs(
         "best-tabs",
         {"What is it worth?": _worth, "Where it misses": _misses, "How it was chosen": _chosen},
@@ -44,6 +48,16 @@ def answer(analysis: Analysis) -> None:
 def _accuracy(analysis: Analysis) -> None:
     run = recommended.recommendation(analysis).run
     charts("accuracy", accuracy_chart, run, fits.unseen(analysis, run), height=HEIGHT)
+
+
+def _what_matters(analysis: Analysis) -> None:
+    found = effects_in_use(analysis)
+    matters.table(found)
+    if not analysis.beats_guessing:
+        text.note("An input can go with the result, and still be too weak to predict it from.")
+    elif item := found.all_but_alone:
+        name = quoted(input_name(found.worth, item))
+        controls.button(f"Fit a named curve to {name} alone", session().choose_inputs, [item])
 
 
 def _trendline(analysis: Analysis) -> None:

@@ -50,9 +50,21 @@ def next_step(analysis: Analysis) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         target_picker(analysis, "Column to predict", width=230)
         try:
-            _ready(analysis, analysis.dataset)
+            if analysis.is_series:
+                _ready_to_forecast(analysis)
+            else:
+                _ready(analysis, analysis.dataset)
         except UserError as trouble:
             text.error(trouble)
+
+
+def _ready_to_forecast(analysis: Analysis) -> None:
+    with st.container(key="ready"):
+        text.headline(
+            f"Ready to forecast {quoted(analysis.target)}.",
+            "The rows run through time, so it is tested by forecasting its own past.",
+        )
+    go_button("Find the best fit", "best")
 
 
 def _ready(analysis: Analysis, dataset: Dataset) -> None:

@@ -19,7 +19,7 @@ from mlcore.types import Floats, Ints, Targets
 ROUNDS_PER_STEP = 2
 FEW_WEIGHTS = 30  # with no more, rounds cost next to nothing
 CLASS_CORRECTIONS = 3
-SETTLED = 0.02  # a step that gains less than this much log-likelihood for each weight is the last
+SETTLED = 0.05  # a step that gains less than this much log-likelihood for each weight is the last
 LEAST_NOISE = 1e-24
 FARTHEST_SHIFT = 5
 VARIANCES = (1e-12, 1e3)

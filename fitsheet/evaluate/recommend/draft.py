@@ -159,9 +159,10 @@ class Draft:
         clusters = self.fit.parabola.clusters
         return clusters.worth if clusters else len(self.sample.y)
 
-    def beats(self, simpler: "Draft", rows: float = ROWS_TO_WIN) -> bool:
-        rows += ROWS_PER_BLOCK * max(len(self.useful()) - len(simpler.useful()), 0)
-        saved = rows / (2 if self.scale.family.noisy else 1) / simpler.worth
+    def beats(self, simpler: "Draft", share: float = 0.0) -> bool:
+        """On rows left out, by more than luck would give, and by at least this share."""
+        rows = ROWS_TO_WIN + ROWS_PER_BLOCK * max(len(self.useful()) - len(simpler.useful()), 0)
+        saved = max(rows / simpler.worth, share) / (2 if self.scale.family.noisy else 1)
         return self.unseen_loss < simpler.unseen_loss * math.exp(-saved) - self._rounding
 
     @property
@@ -180,18 +181,18 @@ class Draft:
         known = np.vstack([self.fit.theta[:1], *(self.weights[at] for at in kept)])
         theta[: len(known)] = known
         noise, clusters = self.fit.noise, self.fit.parabola.clusters
-        return self.sample.refit(self.scale, blocks, theta, steps, noise, clusters)
+        return self.sample.refit(self.scale, blocks, theta, steps or LATER_STEPS, noise, clusters)
 
     def pruned(self) -> "Draft":
         return self if len(self.useful()) == len(self.blocks) else self.grown([], 1)
 
-    def tried(self, more: Sequence[Block]) -> "Draft":
+    def tried(self, more: Sequence[Block], share: float) -> "Draft":
         """With these blocks, if that does better on rows left out."""
         room = self.sample.most_columns - width([self.blocks[at] for at in self.useful()])
         if not within(room, more):
             return self
         larger = self.grown(more)
-        return larger if larger.beats(self) else self
+        return larger if larger.beats(self, share) else self
 
 
 def width(blocks: Sequence[Block]) -> int:

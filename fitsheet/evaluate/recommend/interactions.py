@@ -16,8 +16,9 @@ from mlcore.types import Floats
 LEADING, MULTIPLIED = 12, 8  # inputs that are searched in depth, and whose curves are multiplied
 FEWEST_ROWS = 20
 MOST_CLASSES_FOR_CORNERS = 8  # each class is searched on its own
-ROUNDS = 2
-PAIRS, CORNERS = 8, 10  # at most, in a round
+# Shares of the loss. A corner puts a notch in an input's curve, so it has more to pay for.
+MUST_SAVE, CORNERS_MUST_SAVE = 0.004, 0.015
+PAIRS, CORNERS = 8, 10  # at most
 PAIR_BAR = 2.5  # in standard deviations
 PAIR_COLUMNS, FINER_PAIR_COLUMNS, FINER_FROM_ROWS = 4, 6, 700
 SURFACE_COLUMNS, SURFACE_FROM_ROWS = 15, 2_000
@@ -29,19 +30,13 @@ def with_interactions(draft: Draft, bases: Sequence[Basis]) -> Draft:
         return draft
     curves = _curves(draft, bases)
     leading = _leading(draft, bases, curves)
-    draft = draft.tried(_products(draft, [curves[b] for b in leading if b in curves][:MULTIPLIED]))
+    draft = draft.tried(
+        _products(draft, [curves[b] for b in leading if b in curves][:MULTIPLIED]), MUST_SAVE
+    )
     count = FINER_PAIR_COLUMNS if len(draft.sample.y) >= FINER_FROM_ROWS else PAIR_COLUMNS
-    coarse, seen = [basis.coarse(count) for basis in leading], set[tuple[int, int]]()
-    corners = _CornerSearch(draft, leading)
-    for turn in range(ROUNDS):
-        before = draft
-        draft = draft.tried(_pairs(draft, coarse, seen))
-        draft = draft.tried(_surface(draft, leading) if not turn else [])
-        if draft.scale.family.outputs <= MOST_CLASSES_FOR_CORNERS:
-            draft = draft.tried(corners.find(draft))
-        if draft is before:
-            break
-    return draft
+    draft = draft.tried(_pairs(draft, [basis.coarse(count) for basis in leading]), MUST_SAVE)
+    draft = draft.tried(_surface(draft, leading), MUST_SAVE)
+    return draft.tried(_corners(draft, leading), CORNERS_MUST_SAVE)
 
 
 def _columns(draft: Draft, lookup: Lookup) -> Floats:
@@ -96,15 +91,13 @@ def _products(draft: Draft, curves: Sequence[tuple[float, Lookup]]) -> list[Bloc
     return [Block("product", _times(*two, kind=""), variance) for two in combinations(sized, 2)]
 
 
-def _pairs(draft: Draft, coarse: Sequence[Lookup], seen: set[tuple[int, int]]) -> list[Block]:
-    """The best pairs that are not yet in `seen`, which they then join."""
+def _pairs(draft: Draft, coarse: Sequence[Lookup]) -> list[Block]:
     strengths, variances = pair_strengths(draft.fit, [_columns(draft, each) for each in coarse])
-    best = (divmod(int(at), len(coarse)) for at in np.argsort(-strengths, axis=None))
-    new = [pair for pair in best if strengths[pair] > PAIR_BAR and pair not in seen][:PAIRS]
-    seen.update(new)
+    best = (divmod(int(at), len(coarse)) for at in np.argsort(-strengths, axis=None)[:PAIRS])
     return [
         Block("pair", _times(coarse[i], coarse[j], kind=" surface"), float(variances[i, j]))
-        for i, j in new
+        for i, j in best
+        if strengths[i, j] > PAIR_BAR
     ]
 
 
@@ -127,23 +120,21 @@ def _surface(draft: Draft, leading: Sequence[Basis]) -> list[Block]:
     return [Block("pair", _times(*factors, kind=" fine surface"), block.variance)]
 
 
-class _CornerSearch:
-    def __init__(self, draft: Draft, leading: Sequence[Basis]) -> None:
-        self.sides = [(b, column) for b in leading for column in range(b.conditions.table.shape[1])]
-        owner = np.array([leading.index(basis) for basis, _ in self.sides])
-        met = np.concatenate([_columns(draft, basis.conditions).T for basis in leading]).T
-        self.conditions, self.found = Conditions(met, owner), 0
+def _corners(draft: Draft, leading: Sequence[Basis]) -> list[Block]:
+    if draft.scale.family.outputs > MOST_CLASSES_FOR_CORNERS:
+        return []
+    sides = [(b, column) for b in leading for column in range(b.conditions.table.shape[1])]
+    owner = np.array([leading.index(basis) for basis, _ in sides])
+    met = np.concatenate([_columns(draft, basis.conditions).T for basis in leading]).T
 
-    def find(self, draft: Draft) -> list[Block]:
-        blocks = []
-        for corner, variance in find_corners(draft.fit, self.conditions, CORNERS):
-            self.found += 1
-            term = _times(*map(self._factor, corner), kind=f" corner {self.found}")
-            blocks.append(Block("corner", term, variance))
-        return blocks
-
-    def _factor(self, condition: int) -> Lookup:
-        opposite, place = divmod(condition, len(self.sides))
-        basis, column = self.sides[place]
+    def factor(condition: int) -> Lookup:
+        opposite, place = divmod(condition, len(sides))
+        basis, column = sides[place]
         table = basis.conditions.table[:, [column]]
         return basis.lookup(1 - table if opposite else table)
+
+    found = find_corners(draft.fit, Conditions(met, owner), CORNERS)
+    return [
+        Block("corner", _times(*map(factor, corner), kind=f" corner {count}"), variance)
+        for count, (corner, variance) in enumerate(found, 1)
+    ]

@@ -20,7 +20,7 @@ ADDITIVE_SHARE = 0.7  # of the columns; the rest are left for interactions
 # Among more inputs, some new row is sure to hold a wild value, so their lines level off.
 MOST_ENDLESS_LINES = 20
 PLAIN_FAVOUR = 0.005  # inputs add up, unless another scale misses by this much less
-CURVES_MUST_SAVE = 4  # rows' worth of loss, for a model with no equation to read
+CURVES_MUST_SAVE = 0.004  # of the loss, for a model with no equation to read
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,6 +46,8 @@ class BestRun(Scored):
 def best_run(
     dataset: Dataset, shape: Shape | None = None, progress: Progress = no_progress
 ) -> BestRun:
-    choice = choose(dataset, dataset.train, shape, progress, with_ranges=True)
+    # The covariance of many classes is dear, and is read only from the fit on every row.
+    with_ranges = dataset.target.outputs == 1 or not len(dataset.holdout)
+    choice = choose(dataset, dataset.train, shape, progress, with_ranges)
     fitted = allowing_for_the_rows(dataset, choice.predictor, choice.scale, choice.correlation)
     return BestRun.of(dataset, choice, fitted, lambda rows: choose(dataset, rows, shape).predictor)

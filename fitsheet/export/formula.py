@@ -9,7 +9,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from fitsheet.data.inputs import OPERATIONS, Derived
 from fitsheet.errors import UserError
-from fitsheet.export import cell_text
+from fitsheet.export import cell_text, stored_cells
 from fitsheet.export.cell_text import input_formula, literal, string
 from fitsheet.export.survey_cells import place_formula, tick_formula, typed_columns
 from fitsheet.model.expression import BrokenLine, ByLevel, Call, Product, Sum
@@ -38,13 +38,19 @@ class _OneCell(Notation):
         cell = self.typed[column.tick_of or name]
         if column.scale:
             return place_formula(cell, column)
-        return tick_formula(cell, column) if column.tick else cell
+        if column.kind == "category":
+            return tick_formula(cell, column) if column.tick else cell
+        if stored_cells.is_stored_as_text(column):
+            return f"IF(ISNUMBER({cell}),{cell},{stored_cells.from_text(cell, column)})"
+        return stored_cells.from_number(cell, column)
 
     def number(self, value: float) -> str:
         return _rounded(value)
 
     def input(self, span: Span) -> str:
-        return input_formula(span.source, self.cells)
+        item, value = span.source, input_formula(span.source, self.cells)
+        is_date = isinstance(item, str) and self.model.columns[item].kind == "date"
+        return stored_cells.as_days(value) if is_date else value
 
     def by_level(self, node: ByLevel) -> str:
         return _level_effect(self.model, node.category, node.table[:, 0], self.cells)
@@ -105,8 +111,8 @@ def _not_numbers(model: Model, cells: Mapping[str, str]) -> str:
     runs: list[list[str]] = [[]]
     typed = typed_columns(model.columns)
     for name, column in typed.items():
-        if column.kind == "category" or column.scale:
-            runs.append([])
+        if column.kind == "category" or column.scale or stored_cells.is_stored_as_text(column):
+            runs.append([])  # its own reading gives the error
         else:
             runs[-1].append(cells[name])
     counts = [f"COUNT({':'.join(dict.fromkeys([run[0], run[-1]]))})" for run in runs if run]

@@ -8,7 +8,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from fitsheet.data.inputs import OPERATIONS, Derived, Input, input_values, marks_blanks
 from fitsheet.data.values import BLANK, Labels, Numbers
-from fitsheet.export import cell_text
+from fitsheet.export import cell_text, stored_cells
 from fitsheet.export.cell_text import input_formula, literal, string
 from fitsheet.export.reference_sheets import LevelRanges, References
 from fitsheet.export.survey_cells import place_formula, tick_formula, typed_columns
@@ -22,7 +22,7 @@ ROW = "\0"  # stands for the row's number; no text in a formula holds it
 LONGEST_NOTE = 2_000
 
 CellValue = float | str
-Role = Literal["prediction", "chance", "note", "working"]
+Role = Literal["prediction", "range", "chance", "note", "working"]
 
 
 @dataclass(frozen=True)
@@ -90,17 +90,19 @@ class InputCells:
         typed, column = self.typed[name], self.model.columns[name]
         if column.scale:
             return self._read_answer(name)
-        from_text = '""'  # a date in text would be read in this computer's order of day and month
         if column.kind == "number":
-            from_text = f'IF(TRIM({typed})="","",VALUE(TRIM({typed})))'
-            if column.dash_is_zero:
-                from_text = f'IF(TRIM({typed})="-",0,{from_text})'
-        formula = f'IFERROR(IF(ISNUMBER({typed}),{typed},{from_text}),"")'
+            stored = f"IF(ISNUMBER({typed}),{typed},{stored_cells.from_text(typed, column)})"
+            formula = f'IFERROR({stored_cells.from_number(stored, column)},"")'
+        else:  # a date in text would be read in this computer's order of day and month
+            formula = (
+                f'IF(ISNUMBER({typed}),IFERROR({stored_cells.from_number(typed, column)},""),"")'
+            )
         cell = self.add(f"{name}, as read", formula, self.example[name])
         if placeholder := cell_text.placeholder_test(cell, column):
             formula = f'IF({placeholder},"",{cell})'
             cell = self.add(f"{name}, without marks for blank", formula, self.example[name])
         read_as = f'{string(f"{quoted(name)} is text, read as ")}&{cell}&". "'
+        read_as = '""' if stored_cells.is_stored_as_text(column) else read_as
         unread = string(f"{quoted(name)} is not a {column.kind} here. ")
         is_text = f'IFERROR(AND(ISTEXT({typed}),TRIM({typed})<>""),TRUE)'
         self._flag(name, f'IF({is_text},IF(ISNUMBER({cell}),{read_as},{unread}),"")')
@@ -123,6 +125,10 @@ class InputCells:
             cell = self.add(
                 str(item), formula, float(found.array[0]) if found.blank is None else ""
             )
+        elif self.model.columns[item].kind == "date":
+            date = self.numbers[item]
+            formula = f'IF(ISNUMBER({date}),{stored_cells.as_days(date)},"")'
+            cell = self.add(f"{item}, as days since 1900", formula, self.example[item])
         else:
             cell = self.numbers[item]
         if item not in self.used:

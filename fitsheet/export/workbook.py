@@ -1,7 +1,10 @@
 """A workbook whose live formulas reproduce a model: type the inputs, read the prediction."""
 
 import math
+from dataclasses import replace
 from io import BytesIO
+
+import numpy as np
 
 from fitsheet.export import sheets
 from fitsheet.export.cell_text import printable
@@ -13,9 +16,9 @@ from fitsheet.export.reference_sheets import (
 )
 from fitsheet.export.sheets import Book, Sheet, write_text
 from fitsheet.export.survey_cells import typed_columns, typed_example
+from fitsheet.export.target_format import Style, is_clock
 from fitsheet.export.working import Working
 from fitsheet.model.model import Model
-from fitsheet.model.outcomes.number import Number
 from fitsheet.words import quoted
 
 INSTRUCTION = "Type or paste your values in the yellow cells. For more rows, fill a whole row down."
@@ -28,6 +31,7 @@ _ANSWER = {**sheets.RULED, "bg_color": "#E8F1FB", "align": "right"}
 _WORKING = {"font_color": "#6B7480", "font_size": 9}
 _STYLES = {
     "prediction": {**_ANSWER, "bold": True},
+    "range": _ANSWER,
     "chance": {**_ANSWER, "num_format": "0.0%"},
     "note": {**sheets.RULED, "font_color": "#9A4B00", "indent": 1, "text_wrap": True},
     "working": _WORKING,
@@ -41,6 +45,8 @@ def workbook(model: Model) -> bytes:
         references = References(book, model)
         working = Working(model, references)
         references.write()
+        if working.leverage:
+            working.leverage.write_sheet(book)
         steps = [*working.answers, *working.row.steps]
         ready = min(
             max(READY_CHARACTERS // sum(len(step.formula) for step in steps), FEWEST_READY_ROWS),
@@ -49,8 +55,9 @@ def workbook(model: Model) -> bytes:
         rows = range(_FIRST_ROW, _FIRST_ROW + ready)
         for column, (name, value) in enumerate(example.items()):
             _write_input(book, sheet, rows, column, model, name, value, references)
+        code = _number_format(model, working.answers)
         for column, step in enumerate(steps, len(example)):
-            _write_step(book, sheet, rows, column, model, step)
+            _write_step(book, sheet, rows, column, code, step)
         remark = "Working: the steps from the inputs to the answer"
         write_text(sheet, HEADING_ROW - 1, working.row.first, remark, book.add_format(_WORKING))
         sheet.print_area(0, 0, rows[-1], working.row.first - 1)
@@ -83,6 +90,8 @@ def _write_input(
             )
     else:
         code = "0.0#%" if written.percent else "General"
+        if is_clock(written):
+            code, example = Style(written, 0).code, float(example) / 24
         look = {
             "num_format": sheets.DATE_FORMAT if written.kind == "date" else code,
             "align": "right",
@@ -101,11 +110,11 @@ def _write_input(
 
 
 def _write_step(
-    book: Book, sheet: Sheet, rows: range, column: int, model: Model, step: WorkingColumn
+    book: Book, sheet: Sheet, rows: range, column: int, code: str, step: WorkingColumn
 ) -> None:
     look = dict(_STYLES[step.role])
-    if step.role == "prediction" and not model.target.classes:
-        look["num_format"] = _number_format(model, float(step.example))
+    if step.role in ("prediction", "range"):
+        look["num_format"] = code
     heading = sheets.HEADING | {key: look[key] for key in ("align", "indent") if key in look}
     if step.role == "working":
         heading |= _WORKING | {"bg_color": "#EEF0F3", "bold": False}
@@ -123,12 +132,11 @@ def _write_step(
         sheet.write_formula(row, column, formula, style, example if row == rows[0] else "")
 
 
-def _number_format(model: Model, typical: float) -> str:
-    """About four digits of a typical prediction, or as many as show the size of its error."""
-    scale, noise = abs(typical), model.covariance.noise if model.covariance else 0
-    if type(model.outcome) is Number and noise > scale * 1e-9:
-        scale = noise * 10
-    percent = model.target.column.percent
-    if not 1e-6 < scale < 1e13:
-        return "0.00%" if percent else "General"
-    return sheets.decimals_format(3 - math.floor(math.log10(scale)) - 2 * percent) + "%" * percent
+def _number_format(model: Model, answers: list[WorkingColumn]) -> str:
+    """The target's own. A time stays in hours, as `predict` and the single formula give it."""
+    column = model.target.column
+    if model.target.classes:
+        return "General"
+    ends = [float(step.example) for step in answers if step.role == "range"]
+    column = replace(column, unit="hours") if is_clock(column) else column
+    return Style.of(column, np.array([float(answers[0].example)]), np.diff(ends)).code

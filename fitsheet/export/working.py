@@ -11,13 +11,24 @@ from fitsheet.data.inputs import input_values
 from fitsheet.export.cell_text import literal, string
 from fitsheet.export.input_cells import CellValue, InputCells, Role, WorkingColumn, row_cell
 from fitsheet.export.predictions import headings
+from fitsheet.export.range_sheet import Leverage, half_width, has_range
 from fitsheet.export.reference_sheets import References
 from fitsheet.export.survey_cells import typed_columns
-from fitsheet.model.expression import BrokenLine, ByLevel, Expression, Sum, Symbol, Weight, evaluate
+from fitsheet.model.expression import (
+    BrokenLine,
+    ByLevel,
+    Expression,
+    Product,
+    Sum,
+    Symbol,
+    Weight,
+    evaluate,
+)
 from fitsheet.model.known_inputs import OTHER, Rows, Span, repeated
 from fitsheet.model.model import Model
 from fitsheet.model.notation import Notation
 from fitsheet.model.outcomes.classes import Classes
+from fitsheet.model.outcomes.number import Number
 from fitsheet.words import listed
 
 LONGEST_PART = 1_500  # characters of one working cell
@@ -29,8 +40,14 @@ class Working(Notation):
 
     def __init__(self, model: Model, references: References) -> None:
         super().__init__()
+        ranged = has_range(model)
         self.model, self.references = model, references
-        self.headings = [h for name, h in headings(model).items() if name not in ("low", "high")]
+        self.leverage: Leverage | None = None  # if the range needs it
+        self.headings = [
+            heading
+            for name, heading in headings(model).items()
+            if ranged or name not in ("low", "high")
+        ]
         self.row = InputCells(
             model, references, len(typed_columns(model.columns)) + len(self.headings)
         )
@@ -39,7 +56,7 @@ class Working(Notation):
         self.example = Rows(values, np.zeros(1, dtype=np.intp))
         self.stretches: dict[tuple[str, str], tuple[str, str]] = {}
         with np.errstate(all="ignore"):
-            self.answers = self._answers(self._scores())
+            self.answers = self._answers(self._scores(), ranged)
 
     def number(self, value: float) -> str:
         return literal(value)
@@ -51,9 +68,12 @@ class Working(Notation):
         return self.references.weight(node, self.score)
 
     def by_level(self, node: ByLevel) -> str:
+        return f"INDEX({self.references.by_level(node, self.score)},{self._level(node)})"
+
+    def _level(self, node: ByLevel) -> str:
         levels, slot = node.category.levels, self.row.cells[node.category.source]
         unseen = 1 + (levels.index(OTHER) if OTHER in levels else len(levels))
-        return f"INDEX({self.references.by_level(node, self.score)},IF({slot}=0,{unseen},{slot}))"
+        return f"IF({slot}=0,{unseen},{slot})"
 
     def broken_line(self, node: BrokenLine) -> str:
         at, share = self._stretch(node)
@@ -107,10 +127,23 @@ class Working(Notation):
             sums[f"score{of}"] = Sum(tuple(parts))
         return [self._cell_for(*each) for each in sums.items()]  # side by side, to make one range
 
-    def _answers(self, scores: list[Symbol]) -> list[WorkingColumn]:
+    def _range(self, score: Symbol) -> list[Expression]:
+        model, leverage = self.model, None
+        assert model.ranges and model.covariance and isinstance(model.outcome, Number)
+        if model.ranges.levered:
+            self.leverage = Leverage(self.input, self._level, self._stretch)
+            formula = self.leverage.formula(model)
+            X = model.design.apply(self.example.values, self.example.positions)
+            value = float(model.covariance.leverage(X)[0])
+            leverage = Symbol(self.row.add("how unusual the row is", formula, value), value)
+        half = self._cell_for("half of the range", half_width(model.ranges, score, leverage))
+        return [model.outcome.moved_formula(score, by) for by in (Product((-1, half)), half)]
+
+    def _answers(self, scores: list[Symbol], ranged: bool) -> list[WorkingColumn]:
         model, outcome, row = self.model, self.model.outcome, self.row
+        expressions = [*outcome.formulas(scores), *(self._range(scores[0]) if ranged else ())]
         figures: list[tuple[str, CellValue]] = [
-            (self.write(each), self._value(each)) for each in outcome.formulas(scores)
+            (self.write(each), self._value(each)) for each in expressions
         ]
         if isinstance(outcome, Classes):
             span = f"{scores[0].name}:{scores[-1].name}"
@@ -126,10 +159,11 @@ class Working(Notation):
             )
         figures.append((f"TRIM({row.note})", str(row.values[row.note]).rstrip()))
         roles: list[Role] = ["prediction", "note"]
-        roles[1:1] = ["chance"] * (len(figures) - 2)
+        roles[1:1] = ["range" if ranged else "chance"] * (len(figures) - 2)
 
         # An answer filled down without its working would otherwise read empty cells as zeros.
-        unfilled = f"COUNTA({row_cell(row.first)}:{scores[-1].name})<{len(row.steps)}"
+        last = row_cell(row.first + len(row.steps) - 1)
+        unfilled = f"COUNTA({row_cell(row.first)}:{last})<{len(row.steps)}"
         guard = f'IF({row.unused},"",IF({unfilled},{string(UNFILLED)},{{}}))'
         return [
             WorkingColumn(heading, guard.format(formula), value, role)

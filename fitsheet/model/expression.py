@@ -18,6 +18,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "MIN": np.minimum,
     "MAX": np.maximum,
     "INT": np.floor,
+    "SIN": np.sin,
+    "ASIN": np.arcsin,
 }
 
 

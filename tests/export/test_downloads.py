@@ -18,6 +18,7 @@ from fitsheet.export.workbook import workbook
 from fitsheet.tables import as_table
 
 SHARED_FUNCTIONS = {
+    *("DATE", "MID", "RIGHT", "LEN", "FIND", "ROUND", "SIN", "ASIN", "MEDIAN"),
     *("AND", "CHAR", "CHOOSE", "COUNT", "COUNTA", "EXACT", "EXP", "IF", "IFERROR", "INDEX", "LEFT"),
     *("ISLOGICAL", "ISNUMBER", "ISTEXT", "LN", "LOWER", "MATCH", "MAX", "MIN", "MMULT", "MONTH"),
     *("NA", "OR", "SQRT", "SUBSTITUTE", "SUMPRODUCT", "TRIM", "VALUE", "WEEKDAY", "YEAR"),

@@ -1,9 +1,6 @@
 """LibreOffice Calc recalculates the downloads, and its values must be those of `predict`."""
 
-import os
 import shutil
-import subprocess
-from datetime import datetime
 from io import BytesIO
 
 import numpy as np
@@ -11,9 +8,8 @@ import openpyxl
 import pandas as pd
 import pytest
 import xlsxwriter
+from calc import close, fill_down, recalculate, values
 from export_models import KINDS, MARKUP, case
-from openpyxl.formula.translate import Translator
-from openpyxl.utils.datetime import to_excel
 
 from fitsheet.export.formula import cell_formula
 from fitsheet.export.predictions import headings, to_csv, to_xlsx
@@ -25,9 +21,6 @@ FIRST = HEADING_ROW + 2  # counted from 1
 WITH_FORMULA = [
     kind for kind in KINDS if kind not in ("three classes", "wide", "best", "best of classes")
 ]
-ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Calc/Formula/Load">
-<prop oor:name="OOXMLRecalcMode"><value>0</value></prop></item></oor:items>"""
 TEXTS = ["=1+1", "+1+1", "-1+1", "@SUM(1)", MARKUP, "<r>x</r>", "{=1+1}", "http://a.example"]
 TEXT_TABLE = pd.DataFrame({"=1+1": TEXTS, MARKUP: -1.5})
 
@@ -41,13 +34,6 @@ def type_rows(sheet, new, top):
                 cell.data_type = "s"
             elif isinstance(value, bool):
                 cell.number_format = "BOOLEAN"  # to Calc, only the format tells TRUE from 1
-
-
-def fill_down(sheet, source, row, columns):
-    for column in columns:
-        cell = sheet.cell(source, column)
-        target = sheet.cell(row, column)
-        target.value = Translator(cell.value, cell.coordinate).translate_formula(target.coordinate)
 
 
 def filled_workbook(kind, content):
@@ -77,9 +63,6 @@ def formula_book():
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    if not shutil.which("soffice"):
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("LibreOffice Calc (soffice) is not installed.")
     folder = tmp_path_factory.mktemp("recalculation")
     for kind in KINDS:
         content = workbook(case(kind).model)
@@ -91,38 +74,13 @@ def folder(tmp_path_factory):
     (folder / "text.csv").write_bytes(to_csv(TEXT_TABLE))
     with xlsxwriter.Workbook(folder / "stale.xlsx") as book:
         book.add_worksheet().write_formula("A1", "=1+1", None, 99)
-    settings = folder / "profile" / "user" / "registrymodifications.xcu"
-    settings.parent.mkdir(parents=True)
-    settings.write_text(ALWAYS_RECALCULATE)
-    command = ["soffice", f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless"]
-    command += ["--convert-to", "xlsx", "--outdir", folder / "out"]
-    files = [*folder.glob("*.xlsx"), folder / "text.csv"]
-    subprocess.run([*command, *files], check=True, capture_output=True, timeout=300)
-    return folder
-
-
-def plain(value):
-    if isinstance(value, datetime):
-        return to_excel(value)
-    return "" if value is None else value
-
-
-def values(path, sheet=None, top=1, bottom=None):
-    book = openpyxl.load_workbook(BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    found = book[sheet] if sheet else book.worksheets[0]
-    return [
-        [plain(value) for value in row] for row in found.iter_rows(top, bottom, values_only=True)
-    ]
+    return recalculate(folder, [*folder.glob("*.xlsx"), folder / "text.csv"])
 
 
 def predictions(kind):
     """Row by row, as a spreadsheet reads them."""
     model, new = case(kind).model, case(kind).new
     return pd.concat(model.predict(new.iloc[[row]]) for row in range(len(new)))
-
-
-def close(expected, least=1e-300):
-    return [pytest.approx(v, rel=1e-9, abs=least) if isinstance(v, float) else v for v in expected]
 
 
 def test_stored_values_are_not_trusted(folder):
@@ -134,7 +92,7 @@ def test_workbook_gives_the_predictions(folder, kind):
     titles, _, *rows, empty, unfilled = values(folder / "out" / f"{kind}.xlsx", top=FIRST - 1)
     expected, typed = predictions(kind), case(kind).new.to_numpy()
     for figure, heading in headings(case(kind).model).items():
-        if figure not in ("low", "high", "note"):
+        if figure != "note" and (kind != "wide" or figure == "prediction"):
             assert [row[titles.index(heading)] for row in rows] == close(expected[figure])
     notes = [row[titles.index("note")] for row in rows]
     number_as_text = ((typed == "42") | (typed == "-")).any(axis=1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitsheet.model.expression import Call, Exp, Expression, Product, Sum, minus
+from fitsheet.model.expression import Call, Exp, Expression, Power, Product, Sum, minus
 from fitsheet.model.outcomes.number import Number
 from fitsheet.model.outcomes.outcome import ratio_text
 from fitsheet.model.stored import require
@@ -24,6 +24,9 @@ class _Amount(Number):
 
     def moved(self, scores: Floats, by: Floats) -> Floats:
         return np.square(np.maximum(np.sqrt(self.to_units(scores)) + by, 0))
+
+    def moved_formula(self, score: Expression, by: Expression) -> Expression:
+        return Power(Call("MAX", (Sum((Power(self.formulas([score])[0], 0.5), by)), 0)), 2)
 
 
 @dataclass(frozen=True)

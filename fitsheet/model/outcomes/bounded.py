@@ -34,6 +34,9 @@ class Bounded(Number):
     def moved(self, scores: Floats, by: Floats) -> Floats:
         return self.to_units(self.to_units(scores) + by)
 
+    def moved_formula(self, score: Expression, by: Expression) -> Expression:
+        return super().moved_formula(self.formulas([score])[0], by)
+
     def formulas(self, scores: Sequence[Expression]) -> list[Expression]:
         floored = Call("MAX", (self.low, scores[0]))
         return [Call("MIN", (self.high, floored)) if self.high < LARGEST else floored]

@@ -8,7 +8,7 @@ import numpy as np
 
 from fitsheet.data.amounts import amount, gap
 from fitsheet.data.target import Target
-from fitsheet.model.expression import Expression, Symbol
+from fitsheet.model.expression import Expression, Sum, Symbol
 from fitsheet.model.notation import Notation
 from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.words import number, quoted
@@ -63,6 +63,9 @@ class Number(Outcome):
     def moved(self, scores: Floats, by: Floats) -> Floats:
         """The value that these scores would miss by so much."""
         return self.to_units(scores + by)
+
+    def moved_formula(self, score: Expression, by: Expression) -> Expression:
+        return self.formulas([Sum((score, by))])[0]
 
     @property
     def headings(self) -> dict[str, str]:

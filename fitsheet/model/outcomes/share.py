@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitsheet.model.expression import Exp, Expression, Product, Quotient, Sum
+from fitsheet.model.expression import Call, Exp, Expression, Power, Product, Quotient, Sum
 from fitsheet.model.outcomes.number import Number
 from fitsheet.model.stored import require
 from fitsheet.words import quoted
@@ -49,6 +49,11 @@ class Share(Number):
     def moved(self, scores: Floats, by: Floats) -> Floats:
         angle: Floats = (_angle(sigmoid(scores)) + by).clip(0, math.pi / 2)
         return self.whole * np.square(np.sin(angle))
+
+    def moved_formula(self, score: Expression, by: Expression) -> Expression:
+        angle = Call("ASIN", (Power(Quotient(self.formulas([score])[0], self.whole), 0.5),))
+        within = Call("MIN", (math.pi / 2, Call("MAX", (0, Sum((angle, by))))))
+        return Product((self.whole, Power(Call("SIN", (within,)), 2)))
 
     @property
     def scale_name(self) -> str:

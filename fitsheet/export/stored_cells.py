@@ -1,0 +1,43 @@
+"""From a cell as a spreadsheet stores it to the number that the model takes."""
+
+from fitsheet.export.cell_text import string
+from fitsheet.export.target_format import is_clock
+from fitsheet.tables import Column
+
+# 0 in most workbooks, and 1,462 in one that counts its days from 1904.
+DAYS_BEHIND = "36526-DATE(2000,1,1)"
+
+
+def is_stored_as_text(column: Column) -> bool:
+    """As 4.4 kg and 1.2K are, and £5 is where the pound is foreign."""
+    return column.abbreviated or (bool(column.unit or column.currency) and not is_clock(column))
+
+
+def from_text(cell: str, column: Column) -> str:
+    """The stored number that a text stands for, or an error."""
+    bare = cell
+    for sign in filter(None, (column.unit * (not is_clock(column)), column.currency)):
+        bare = f'SUBSTITUTE({bare},{string(sign.strip())},"")'
+    bare = f"TRIM({bare})"
+    value = f'IF({bare}="",NA(),VALUE({bare}))'
+    if column.abbreviated:
+        size = f'1000^FIND(LOWER(RIGHT({bare})),"kmb")'
+        value = f"IFERROR({value},VALUE(LEFT({bare},LEN({bare})-1))*{size})"
+    return f'IF({bare}="-",0,{value})' if column.dash_is_zero else value
+
+
+def from_number(cell: str, column: Column) -> str:
+    """A time is stored in days, and a date may be the digits 202301, 20230101 or 2023010109.
+
+    A date stays in the workbook's own count of days, which is what YEAR and WEEKDAY expect.
+    """
+    if is_clock(column):
+        return f"ROUND(24*{cell},12)"  # or 17:00 lies a hair outside a range that ends at 17
+    if column.kind != "date":
+        return cell
+    day = f'DATE(LEFT({cell},4),MID({cell},5,2),MID({cell}&"01",7,2))'
+    return f'IF({cell}>150000,{day}+VALUE(MID({cell}&"0000",9,2))/24,{cell})'
+
+
+def as_days(date: str) -> str:
+    return f"({date}+{DAYS_BEHIND})"

@@ -72,7 +72,7 @@ class OwnSheet:
             replace(self, order=rows.to_numpy(np.intp) - 1, header=range(0)),
             self.sheet.decimal,
         )
-        shown = {name: part._added_texts(name, decimal) for name in self.added.columns}
+        shown = {name: part._added_texts(name, ".") for name in self.added.columns}
         for name, at in self.sheet.positions.items():
             heading = self.table.columns[name].tick_of or name
             shown[heading] = part._own_texts(at, decimal)

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from fitsheet.data.amounts import amount
 from fitsheet.export import sheets
-from fitsheet.present.sentences.predictions import clock
 from fitsheet.tables import Column
 from mlcore.types import Floats
 
@@ -46,14 +46,17 @@ class Style:
     @property
     def _signs(self) -> tuple[str, str]:
         currency, unit = self.column.currency, self.column.unit
-        return currency + " " * currency[-1:].isalpha(), f" {unit}" * bool(unit)
+        return currency + " " * currency[-1:].isalpha(), f" {unit}" * bool(
+            unit and not unit.startswith("out of")
+        )
 
     def stored(self, values: Floats) -> Floats:
         return values / 24 if is_clock(self.column) else values
 
     def texts(self, values: Floats, decimal: str = ".") -> list[str]:
         if is_clock(self.column):
-            return [clock(v, self.column) if math.isfinite(v) else "" for v in values.tolist()]
+            clocks = (amount(v, self.column) if math.isfinite(v) else "" for v in values.tolist())
+            return [clock.replace("−", "-").replace(".", decimal) for clock in clocks]
         before, after = ("", "%") if self.column.percent else self._signs
         shown = (values * (100 if self.column.percent else 1)).round(self.places).tolist()
         return [

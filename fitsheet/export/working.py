@@ -129,8 +129,9 @@ class Working(Notation):
 
     def _range(self, score: Symbol) -> list[Expression]:
         model, leverage = self.model, None
-        assert model.ranges and model.covariance and isinstance(model.outcome, Number)
-        if model.ranges.levered:
+        assert model.ranges
+        assert isinstance(model.outcome, Number)
+        if model.ranges.levered and model.covariance:
             self.leverage = Leverage(self.input, self._level, self._stretch)
             formula = self.leverage.formula(model)
             X = model.design.apply(self.example.values, self.example.positions)

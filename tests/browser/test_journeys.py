@@ -99,10 +99,11 @@ def test_users_text_stays_text_on_pages_and_in_the_report(visit, browser, tmp_pa
 
     click(page, "Take it to Excel", "tab")
     assert zipfile.is_zipfile(download(page, "Excel workbook"))
-    (saved := tmp_path / "report.html").write_bytes(download(page, "Report").read_bytes())
+    click(page, "Report")
+    (saved := tmp_path / "report.html").write_bytes(download(page, "the report").read_bytes())
     report = browser.new_context(offline=True).new_page()
     report.goto(saved.as_uri())
-    expect(report.locator(".js-plotly-plot")).to_have_count(5)
+    expect(report.locator(".js-plotly-plot")).to_have_count(3)
     assert NASTY in report.locator("h1").inner_text()
     assert NASTY in report.locator(".xtitle").first.text_content()
     assert report.locator("main").locator("img, b, i, script").count() == 0

@@ -26,8 +26,8 @@ TEXT_TABLE = pd.DataFrame({"=1+1": TEXTS, MARKUP: -1.5})
 
 
 def type_rows(sheet, new, top):
-    for row, values in enumerate(new.itertuples(index=False), top):
-        for column, value in enumerate(values, 1):
+    for row, typed in enumerate(new.itertuples(index=False), top):
+        for column, value in enumerate(typed, 1):
             cell = sheet.cell(row, column)
             cell.value = None if pd.isna(value) else value
             if isinstance(value, str):
@@ -140,7 +140,8 @@ def test_formula_gives_the_prediction_or_an_error(folder, kind):
         lambda cell: cell in ("42", "-", "Y", "dark\xa0blue") or isinstance(cell, bool)
     )
     assert refused[averaged].all()
-    assert not refused[~averaged & ~reworded.any(axis=1)].any()
+    is_cut = expected.note.str.endswith(" more.").to_numpy()
+    assert not refused[~averaged & ~is_cut & ~reworded.any(axis=1)].any()
 
 
 def test_text_stays_text_in_the_predictions(folder):

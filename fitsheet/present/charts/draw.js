@@ -37,8 +37,26 @@ function makeFigures(row, count) {
     child(figure, "div", "fs-title");
     child(figure, "div", "fs-plot").setAttribute("role", "img");
     child(figure, "figcaption", "fs-caption");
+    const look = { type: "button", textContent: "Save picture", onclick: () => savePicture(figure) };
+    Object.assign(child(figure, "button", "fs-save"), look);
   }
   return row.children;
+}
+
+// Dark on white whatever the page's theme, with its title and with the fits that are drawn over it.
+async function savePicture(figure) {
+  const [title, plot] = figure.children;
+  const over = [...figure.querySelectorAll(".fs-sheet")].flatMap((sheet) => sheet.data ?? []);
+  const data = [...plot.data, ...over.map((trace) => ({ ...trace, showlegend: false }))];
+  const layout = structuredClone(plot.layout);
+  const text = title.textContent.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll("%{", "&#37;{");
+  Object.assign(layout, { paper_bgcolor: "#fff", font: { color: "#22262e" } });
+  layout.title = { text, x: 0.01, y: 0.97, xanchor: "left", yanchor: "top", font: { size: 15, weight: 600 } };
+  layout.margin = { ...layout.margin, t: (text ? 40 : 10) + (plot._fullLayout.showlegend ? 30 : 0) };
+  const size = { width: Math.max(plot.clientWidth, 640), height: Math.max(plot.clientHeight + 60, 400) };
+  const href = await Plotly.toImage({ data: structuredClone(data), layout }, { format: "png", scale: 2, ...size });
+  const name = title.textContent.replace(/[^\p{L}\p{N} .-]/gu, "").trim().slice(0, 60) || "Chart";
+  Object.assign(document.createElement("a"), { href, download: `${name}.png` }).click();
 }
 
 function drawCharts(row, charts, height, draw = drawChart) {

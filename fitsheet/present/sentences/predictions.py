@@ -10,7 +10,7 @@ from fitsheet.data.values import BLANK
 from fitsheet.evaluate.assessment import Assessment
 from fitsheet.evaluate.gains import Gains
 from fitsheet.model.model import Model
-from fitsheet.present.sentences.answers import answer
+from fitsheet.present.sentences.answers import answer, capital, model_name
 from fitsheet.tables import Column
 from fitsheet.words import count, named, number, percent, quoted, shortened
 from mlcore.types import Floats
@@ -21,22 +21,11 @@ def new_rows_score(model: Model, scores: Mapping[str, float], rows: int) -> str:
     return f"{known}, the model {model.outcome.achievement(scores)}."
 
 
-def clock(hours: float, column: Column) -> str:
-    """1.5 as 1:30, or as 1:30:00 where the column has seconds."""
-    with_seconds = column.unit.endswith("ss")
-    minutes, seconds = divmod(
-        round(abs(hours) * 3600) if with_seconds else 60 * round(abs(hours) * 60), 60
-    )
-    return f"{'-' * (hours < 0)}{minutes // 60}:{minutes % 60:02}" + f":{seconds:02}" * with_seconds
-
-
 def cell_text(cell: object, column: Column, digits: int = 6) -> str:
     if not isinstance(cell, float):
         return BLANK if cell is None else str(cell)
     if column.scale:
-        return column.point(cell)
-    if column.unit.startswith("h:mm"):
-        return clock(cell, column)
+        return column.point(cell) if cell.is_integer() else amount(cell, column)
     if column.kind == "number" and (column.currency or column.unit):
         return amount(cell, column, digits)
     plain = column.kind == "number" and not (column.percent or cell.is_integer())
@@ -155,10 +144,10 @@ def cost_of_lacking(model: Model, now: Assessment, then: Assessment) -> str:
 
 def in_use_words(model: Model, found: Assessment, is_chosen: bool) -> str:
     record, which = model.record, "the model that you chose" if is_chosen else "the best fit"
-    return (
-        f"Using {which}, learned from {'all ' * record.refitted}{count(record.train_rows, 'row')}. "
-        f"On rows it has not seen, it {model.outcome.achievement(found.unseen)}. {answer(model, found)[1]}"
-    )
+    headline, detail = answer(model, found)
+    headline = headline.replace(capital(model_name(model)), "It", 1)
+    learned = f"learned from {'all ' * record.refitted}{count(record.train_rows, 'row')}"
+    return f"Using {which}, {learned}. {headline} {detail * (found.ranking is None)}".strip()
 
 
 def loaded_words(model: Model) -> str:

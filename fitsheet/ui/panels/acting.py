@@ -71,4 +71,4 @@ def _ranked(
             analysis, table, lambda: sheet.only(sheet.sheet.rows[positions]), f"top {top}"
         )
     text.sentence(words.top_words(chances[order], top, use.model.target.classes[1]))
-    many_rows.show_rows(analysis, use, sheet, positions, "ranked")
+    many_rows.show_rows(analysis, use, sheet, positions, "ranked", "hit" not in predicted)

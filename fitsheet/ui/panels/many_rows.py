@@ -23,6 +23,7 @@ from fitsheet.ui.panels.receipt import questions
 from fitsheet.ui.panels.source import uploader
 from fitsheet.ui.session import session
 from fitsheet.words import count, named, quoted
+from mlcore.types import Ints
 
 PREVIEW_CELLS, PREVIEW_ROWS = 20_000, 1_000
 UPLOAD = "Upload new rows, with the same column names"
@@ -112,28 +113,36 @@ def sheet_downloads(
         marks_choice(analysis, table)
 
 
-def show_rows(analysis: Analysis, use: InUse, sheet: OwnSheet, positions: Any, key: str) -> None:
+def show_rows(
+    analysis: Analysis,
+    use: InUse,
+    sheet: OwnSheet,
+    positions: Ints,
+    key: str,
+    with_reasons: bool = True,
+) -> None:
     """The first of these rows of the sheet's table. Ticking one shows the reasons for it."""
     first = positions[: max(min(PREVIEW_CELLS // sheet.sheet.cells.shape[1], PREVIEW_ROWS), 10)]
     shown, note = (
         sheet.preview(sheet.sheet.rows[first]).rename_axis("Row "),
         sheet.added.columns[-1],
     )
-    width = st.column_config.TextColumn(width=300) if shown[note].any() else None
-    ticked = st.dataframe(
+    width = st.column_config.TextColumn(width=220) if shown[note].any() else None
+    grid: Any = st.dataframe(  # type: ignore[call-overload]
         shown,
         height=290 if len(shown) > 8 else "auto",
         column_config={note: width},
         key=f"{key}-rows-{id(sheet.table)}",
-        on_select="rerun",
+        on_select="rerun" if with_reasons else "ignore",
         selection_mode="single-row",
         alt="The rows with their predictions",
-    )["selection"]["rows"]
+    )
+    ticked = grid["selection"]["rows"] if with_reasons else []
     if not ticked or ticked[0] >= len(first):
         part = f"The first {len(first):,} of {len(positions):,} rows. " * (
             len(first) < len(positions)
         )
-        text.note(f"{part}Tick a row at its left edge to see why.")
+        text.note(part + "Tick a row at its left edge to see why." * with_reasons)
         return
     row = analysis.recall(one_row.row_of, use.model, sheet.table, int(first[ticked[0]]))
     headline, detail = words.prediction_words(use.model, row.predicted, row.outside)

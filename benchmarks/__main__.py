@@ -3,13 +3,14 @@
 import argparse
 from collections.abc import Callable
 
-from benchmarks import browser, classroom, reading, training
+from benchmarks import browser, classroom, reading, training, writing
 from benchmarks.timing import print_race, print_table
 
 PARTS: dict[str, Callable[[], None]] = {
     "training": lambda: print_race(training.rows()),
     "memory": lambda: print_table(("Job", "Peak memory / model matrix"), training.memory()),
     "reading": lambda: print_race(reading.rows()),
+    "writing": lambda: print_race(writing.rows()),
     "redraw": lambda: print_race(browser.rows()),
     "film": lambda: print_table(("Live training", "Updates a second"), browser.frame_rates()),
     "size": lambda: print_table(("Job", "500 rows", "500,000 rows", "Ratio"), browser.by_size()),

@@ -12,6 +12,7 @@ from fitsheet.analysis import recommendation as recommended
 from fitsheet.analysis.effects import Effects, effects_in_use
 from fitsheet.analysis.in_use import in_use
 from fitsheet.data.amounts import show_value
+from fitsheet.data.inputs import Input
 from fitsheet.export.report_parts import Report, Section, first_few
 from fitsheet.model.model import Model
 from fitsheet.model.outcomes.classes import Classes
@@ -31,22 +32,29 @@ from fitsheet.words import count, listed, named, percent, quoted
 from mlcore.metrics import confusion
 
 MOST_MATTERS, MOST_WARNINGS, MOST_REMARKS, LONGEST_EQUATION = 7, 3, 3, 160
+MOST_LEVELS = 12  # that half the width of a page can show
 
 
 def model_report(analysis: Analysis) -> Report:
     use = in_use(analysis)
     run, model, effects = use.run, use.model, effects_in_use(analysis)
     assert run
-    inputs = [input_name(effects.worth, item) for item in effects.inputs]
+    inputs = [input_name(effects.worth, item) for item in _leaders_first(effects)]
     question = f"How well can {quoted(model.target.name)} be predicted from {named(inputs, 3)}?"
     first = [_answer(analysis, run, effects), _quality(analysis, run, effects)]
     second = [_matters(analysis, effects), _limits(analysis, run, effects)]
     return Report(question, (first, second), lambda: _appendix(analysis, run, model))
 
 
+def _leaders_first(effects: Effects) -> list[Input]:
+    """Of inputs that overlap, one speaks for all."""
+    return list(dict.fromkeys([*(group[0] for group in effects.groups), *effects.inputs]))
+
+
 def _answer(analysis: Analysis, run: Run | BestRun, effects: Effects) -> Section:
     headline, detail = answers.answer(run.model, fits.assessment(analysis, run))
-    if isinstance(run, BestRun):
+    # The verdict counts calls at an even chance, so it stands aside for another threshold.
+    if isinstance(run, BestRun) and (run.model.threshold == 0.5 or not analysis.beats_guessing):
         verdict = recommended.recommendation(analysis).verdict
         headline, detail = verdict.headline, verdict.detail
     said = [detail]
@@ -88,9 +96,11 @@ def _quality(analysis: Analysis, run: Run | BestRun, effects: Effects) -> Sectio
 
 def _matters(analysis: Analysis, effects: Effects) -> Section:
     worth, leading = effects.worth, effects.leading(MOST_MATTERS)
+    crowded = {c.source for c in worth.model.design.categories if len(c.levels) > MOST_LEVELS}
+    drawn = [matter.inputs[0] for matter in leading[:3] if matter.inputs[0] not in crowded]
     curves = [
         replace(worth_chart(worth, item), title=input_name(worth, item), caption="")
-        for item in (matter.inputs[0] for matter in leading[:2])
+        for item in drawn[:2] or effects.inputs[:1]
     ]
     lines = equation_lines(worth.model)
     short = 0 < sum(map(len, lines)) <= LONGEST_EQUATION
@@ -114,7 +124,7 @@ def _limits(analysis: Analysis, run: Run | BestRun, effects: Effects) -> Section
     known = [
         f"{quoted(input_name(effects.worth, item))} from {show_value(spans[item].low, model.columns[item])} "
         f"to {show_value(spans[item].high, model.columns[item])}"
-        for item in effects.inputs[:3]
+        for item in _leaders_first(effects)[:3]
         if isinstance(item, str) and item in spans
     ]
     like = "It holds for rows like those it learned from" + f", with {listed(known)}" * bool(known)

@@ -11,6 +11,7 @@ from fitsheet.model.model import Model
 from fitsheet.model.profile import Profile, stops
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import Chart, Trace
+from fitsheet.tables import Column
 from fitsheet.words import count, listed, quoted
 from mlcore.types import Floats
 
@@ -108,10 +109,12 @@ def profile_chart(
         )
     if goals is None:
         traces.append(base.points(place(own), height, "This row", MARK))
-    elif len(goals[0]):
+    elif np.isfinite(goals[0]).any():
         traces.append(base.points(place(Numbers(goals[0])), goals[1], "Answer", MARK))
     what = f"Chance of {target.positive or target.name}" if target.classes else target.name
-    upward = base.axis(what, **base.units(bool(target.classes) or target.column.percent))
+    upward = base.value_axis(
+        Column("number", percent=True) if target.classes else target.column, what
+    )
     layout = {
         "xaxis": across,
         "yaxis": upward | ({"rangemode": "tozero"} if target.classes else {}),
@@ -130,7 +133,7 @@ def _along_numbers(model: Model, profile: Profile, marked: Floats | None) -> Alo
     assert isinstance(own, Numbers)
     ends = np.r_[profile.explored_range, own.array if marked is None else marked]
     low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
-    across = base.axis(column.label or profile.name, **base.units(column.percent))
+    across = base.value_axis(column, column.label or profile.name)
     moving = Numbers(stops(low, high, 80))
     if column.kind == "date":
         return (
@@ -138,9 +141,6 @@ def _along_numbers(model: Model, profile: Profile, marked: Floats | None) -> Alo
             lambda at: [str(day) for day in to_dates(at.array)],
             across,
         )
-    if column.scale:
-        ticks = base.named_ticks(column.scale, 14)
-        across |= ticks | {"tickvals": [at + column.scale_start for at in ticks["tickvals"]]}
     across |= {"type": "log", "dtick": 1} if 0 < 500 * low < high else {}
     return moving, lambda at: at.array, across
 

@@ -28,8 +28,9 @@ def goal_seek(analysis: Analysis, use: InUse) -> None:
         if len(names := seeking.solvable(analysis)) > 1:
             labels = {each: model.columns[each].label or each for each in names}
             controls.select("Find the value of", "sought", labels, name, controls.setter("sought"))
+        lead = "That" if names[1:] else f"Find the {shortened(name, 40)} that"
         st.text_area(
-            text.plain(f"That gives this {shortened(_goal(use), 40)}"),
+            text.plain(f"{lead} gives this {shortened(_goal(use), 40)}"),
             plan.wanted,
             height=120,
             placeholder="Type a number, or paste a column of them",

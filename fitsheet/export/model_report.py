@@ -6,14 +6,15 @@ from html import escape
 import numpy as np
 
 from fitsheet.advise.best_run import BestRun
-from fitsheet.advise.inputs import why_unused
+from fitsheet.advise.inputs import held_back, why_unused
 from fitsheet.analysis import Analysis, acting, fits
 from fitsheet.analysis import recommendation as recommended
 from fitsheet.analysis.effects import Effects, effects_in_use
 from fitsheet.analysis.in_use import in_use
 from fitsheet.data.amounts import show_value
-from fitsheet.data.inputs import Input
+from fitsheet.data.inputs import Input, sources
 from fitsheet.export.report_parts import Report, Section, first_few
+from fitsheet.model.baselines import against
 from fitsheet.model.model import Model
 from fitsheet.model.outcomes.classes import Classes
 from fitsheet.model.outcomes.number import Number
@@ -129,13 +130,14 @@ def _limits(analysis: Analysis, run: Run | BestRun, effects: Effects) -> Section
     ]
     like = "It holds for rows like those it learned from" + f", with {listed(known)}" * bool(known)
     open_questions = (note for note in analysis.table.notes if note.level != "info")
-    left_out = (note for note in run.notes if note.level == "info")
+    left_out = (note for note in run.notes if note.level != "warning")
+    too_late = held_back(analysis.advice, sources(*run.dataset.inputs))
     return Section(
         "The limits",
         bullets=[
             ASSOCIATION,
             f"{like}. If things change, it will need new rows.",
-            *first_few((*open_questions, *left_out), MOST_REMARKS),
+            *first_few((*open_questions, *too_late, *left_out), MOST_REMARKS),
         ],
     )
 
@@ -151,9 +153,8 @@ def _appendix(analysis: Analysis, run: Run | BestRun, model: Model) -> list[Sect
         )
     ]
     if lines:
-        sections.append(
-            Section("Coefficients", table=coefficient_table(model), note=coefficient_key(model))
-        )
+        table = coefficient_table(against(model, dict(analysis.plan.baselines)))
+        sections.append(Section("Coefficients", table=table, note=coefficient_key(model)))
     else:  # a curve's coefficients mean nothing one by one
         effects = effects_in_use(analysis)
         everything = matters_table(effects.worth, effects.leading(len(effects.groups)))
@@ -167,7 +168,11 @@ def _appendix(analysis: Analysis, run: Run | BestRun, model: Model) -> list[Sect
         sections.append(
             Section("Right and wrong, on unseen rows", table=confusion_table(counts, classes))
         )
-    remarks = (*dataset.table.notes, *why_unused(analysis.advice, dataset.inputs), *run.notes)
+    unused = (
+        *held_back(analysis.advice, sources(*dataset.inputs)),
+        *why_unused(analysis.advice, dataset.inputs),
+    )
+    remarks = (*dataset.table.notes, *unused, *run.notes)
     chosen = _settings(run) if isinstance(run, Run) else recommended.how_chosen(analysis)
     return [
         *sections,

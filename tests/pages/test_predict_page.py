@@ -121,7 +121,7 @@ def test_cost_and_gain_set_the_threshold_and_the_list():
         f"Expect about {expected:.0f} “yes” among the top 50"
         in visitor.upload(new).set("top", 50).text
     )
-    assert visitor.set("hit_gain", None).plan.threshold == 0.5
+    assert visitor.press("Clear").plan.threshold == 0.5
 
 
 def test_rows_of_equal_chance_share_their_hits():

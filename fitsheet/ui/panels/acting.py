@@ -21,10 +21,13 @@ from fitsheet.words import quoted
 def whom_to_act_on(analysis: Analysis, use: InUse) -> None:
     model, stakes = use.model, acting.stakes(analysis.plan)
     positive = model.target.classes[1]
-    with controls.toolbar():
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         said = st.container(key="ready")
         _stake("Cost of acting on a row", "action_cost", analysis.plan.action_cost)
         _stake(f"Gain from a {quoted(positive)}", "hit_gain", analysis.plan.hit_gain)
+        if stakes:
+            cleared = acting.staking(analysis.plan, action_cost=None, hit_gain=None)
+            controls.button("Clear", lambda: session().choose(**cleared), type="tertiary")
     if use.run:
         gains = acting.gains(analysis)
         with said:

@@ -25,5 +25,5 @@ def axes(analysis: Analysis, dataset: Dataset) -> tuple[str, ...]:
 
 
 @remembered(2)
-def scene(analysis: Analysis, dataset: Dataset) -> Scene:
-    return Scene(probe(analysis, dataset), axes(analysis, dataset))
+def scene(analysis: Analysis, dataset: Dataset, as_usual: bool = False) -> Scene:
+    return Scene(probe(analysis, dataset), axes(analysis, dataset), as_usual)

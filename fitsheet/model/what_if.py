@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 
 import numpy as np
+from scipy.special import softmax
 
 from fitsheet.data.dataset import Dataset
-from fitsheet.data.inputs import Input, sources, table_values
+from fitsheet.data.inputs import table_values
 from fitsheet.data.split import thin
 from fitsheet.data.values import Numbers, Values
 from fitsheet.model.design import Design
 from fitsheet.model.known_inputs import repeated, typical_row
-from fitsheet.model.model import Model
 from mlcore.types import Floats
 
 SAMPLE_ROWS = 2_000
@@ -38,8 +38,22 @@ class Probe:
         """With the other inputs' columns as they run, in a straight line, with the moving numbers."""
         here = {name: self.columns[name].take(self.sample) for name in moving}
         rest = design.apply(self.dataset.values, self.sample) - self.matrix(design, here)
-        slopes = np.linalg.lstsq(self._straight(here), rest)[0]
+        straight = self._straight(here)
+        weights = np.sqrt(self._doubt(straight))[:, None] if self.dataset.target.classes else 1
+        slopes = np.linalg.lstsq(straight * weights, rest * weights)[0]
         return self.matrix(design, moving) + self._straight(moving) @ slopes
+
+    def _doubt(self, straight: Floats) -> Floats:
+        """How mixed the classes are where each row lies, by linear discriminant analysis.
+
+        Borders run through such rows, so that is where a map must be right.
+        """
+        X = straight[:, 1:] / (straight[:, 1:].std(axis=0) + 1e-300)
+        y = np.unique(self.dataset.y[self.sample], return_inverse=True)[1]
+        means = np.array([X[y == k].mean(axis=0) for k in range(y.max() + 1)])
+        slopes = means @ np.linalg.pinv((X - means[y]).T @ (X - means[y]) / len(X))
+        scores = X @ slopes.T - (slopes * means).sum(axis=1) / 2 + np.log(np.bincount(y))
+        return np.asarray(1 - (softmax(scores, axis=1) ** 2).sum(axis=1) + 1e-3)
 
     def _straight(self, spots: Mapping[str, Values]) -> Floats:
         """Ones, and each number's distance from its typical value."""
@@ -50,33 +64,3 @@ class Probe:
             for name, found in spots.items()
         ]
         return np.column_stack([np.ones(len(columns[0])), *columns])
-
-
-def contributions(model: Model, X: Floats) -> dict[Input, Floats]:
-    """How far each input moves each row's scores from the typical row's. They add up exactly.
-
-    A product of two inputs is shared equally between them.
-    """
-    moved = X - model.design.apply_to_columns(repeated(model.typical), 1)
-    shares: dict[Input, dict[int, float]] = {}
-    for column, behind in enumerate(model.design.behind):
-        for item in behind:
-            shares.setdefault(item, {})[column] = 1 / len(behind)
-    return {
-        item: (moved[:, list(own)] * list(own.values())) @ model.theta[list(own)]
-        for item, own in shares.items()
-    }
-
-
-def importance(model: Model, probe: Probe) -> dict[Input, float]:
-    """The standard deviation of each input's contribution on training rows, largest first."""
-    X = model.design.apply(probe.dataset.values, probe.sample)
-    sizes = {
-        i: float(np.sqrt(part.var(axis=0).mean())) for i, part in contributions(model, X).items()
-    }
-    return dict(sorted(sizes.items(), key=lambda entry: -entry[1]))
-
-
-def ranked_columns(model: Model, probe: Probe) -> tuple[str, ...]:
-    """The table's columns that the model uses, those that matter most first."""
-    return sources(*importance(model, probe), *probe.dataset.inputs)

@@ -23,9 +23,9 @@ function watch() {
   // It gives screen readers a label's Markdown, with the backslashes that keep users' words literal.
   const unescape = () => document.querySelectorAll('[aria-label*="\\"]:not(.fs-plot, .fs-matters *)').forEach((control) =>
     control.setAttribute("aria-label", control.ariaLabel.replace(/\\([!-/:-@[-`{-~])/g, "$1")));
-  new MutationObserver(() => setTimeout(unescape, 100)).observe(app, { attributeFilter: ["data-test-script-state"] });
-  document.addEventListener("focusin", unescape);
-  unescape();
+  let due;
+  new MutationObserver(() => (due ??= setTimeout(() => ((due = null), unescape()), 150)))
+    .observe(document.body, { childList: true, subtree: true });
 }
 
 export default function ({ parentElement, setTriggerValue }) {

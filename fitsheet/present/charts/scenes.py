@@ -18,7 +18,7 @@ from fitsheet.present.charts import base
 from fitsheet.present.charts.base import FIT, SERIES, Chart, Trace, literal
 from fitsheet.present.sentences.answers import model_name
 from fitsheet.tables import Column
-from fitsheet.words import named, percent, quoted
+from fitsheet.words import named, percent, quoted, shortened
 from mlcore.families import sigmoid
 from mlcore.types import Floats, Ints
 
@@ -61,7 +61,7 @@ def make_axis(values: Values, column: Column | None, name: str, rows: Ints, size
             if low > 0 and high > 50 * low:  # as doses are
                 grid, span = np.geomspace(low, high, size), base.padded(np.log10([low, high]), 0.03)
                 ticks = {"type": "log", "range": span, "dtick": 1, "tickformat": ",~g"}
-                layout = base.value_axis(column, title, **ticks)
+                layout = base.value_axis(column, f"{shortened(title, 26)} (log scale)", **ticks)
                 return Axis(name, Numbers(grid), grid, rows_at, layout)
             grid = low + (high - low) * np.linspace(0, 1, size) ** 3
         if column and column.scale:  # answers would hide one another
@@ -88,9 +88,12 @@ def class_colour(position: int) -> str:
 
 
 class Scene:
-    """One axis gives curves; two give a map of the classes. Other columns stay typical."""
+    """One axis gives curves; two give a map of the classes.
 
-    def __init__(self, probe: Probe, axes: Sequence[str]) -> None:
+    Other columns stay typical or, `as_usual`, take the values that are usual at each spot.
+    """
+
+    def __init__(self, probe: Probe, axes: Sequence[str], as_usual: bool = False) -> None:
         self.probe, dataset = probe, probe.dataset
         self.target = dataset.target
         self.total = len(dataset.train) + len(dataset.holdout)
@@ -107,6 +110,8 @@ class Scene:
             for name in axes
         ]
         self.others = [name for name in probe.columns if name not in axes]
+        # Classes often differ in every input, so there typical values would describe no row.
+        self.as_usual = bool(self.others and (as_usual or self.target.classes))
         self.moving = {axis.name: axis.grid for axis in self.axes}
         if self.is_map:
             across, up = (index.ravel() for index in np.meshgrid(np.arange(size), np.arange(size)))
@@ -118,9 +123,7 @@ class Scene:
         return self._matrix_at(design, self.moving)
 
     def _matrix_at(self, design: Design, spots: Mapping[str, Values]) -> Floats:
-        """Classes often differ in every input, so there the others are those usual at each spot."""
-        usual = bool(self.target.classes and self.others)
-        return self.probe.usual_matrix(design, spots) if usual else self.probe.matrix(design, spots)
+        return (self.probe.usual_matrix if self.as_usual else self.probe.matrix)(design, spots)
 
     def layers(self, outcome: Outcome, scores: Floats) -> Floats:
         """What is drawn for a fit's scores on the grid: (layers, grid points)."""
@@ -266,10 +269,9 @@ class Scene:
             y = dataset.y[rows]
             if self.others:
                 here = {across.name: self.probe.columns[across.name].take(rows)}
-                moved = self.probe.matrix(model.design, here) - model.design.apply(
-                    dataset.values, rows
-                )
-                y = model.outcome.to_units(model.outcome.to_scale(y) + (moved @ model.theta)[:, 0])
+                spot = self._matrix_at(model.design, here) @ model.theta
+                own = model.scores_on(dataset.values, rows)
+                y = y + (model.outcome.to_units(spot) - model.outcome.to_units(own))[:, 0]
             traces.append(
                 base.points(across.rows_at[rows], y, name, marker, dataset.table.frame.index[rows])
             )
@@ -315,11 +317,12 @@ class Scene:
         others = ""
         if self.others:
             which = named(self.others, 3) if len(self.others) <= 2 else "The other inputs"
+            held = "as usual at each spot" if self.as_usual else "held at typical values"
             others = (
                 f"{which}: as usual at each spot."
                 + " A ring marks a row whose own values give it another call." * self.is_map
                 if self.target.classes
-                else f"{which}: held at typical values, with the points adjusted to match."
+                else f"{which}: {held}, with the points adjusted to match."
             )
         return f"{others} {base.thinned_caption(sum(map(len, self.sides)), self.total)}".strip()
 

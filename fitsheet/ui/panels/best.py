@@ -110,6 +110,9 @@ def _chosen(analysis: Analysis) -> None:
     run = recommended.recommendation(analysis).run
     refit = " The model that predicts is then fitted on every row." * bool(len(run.dataset.holdout))
     text.bullets([*recommended.how_chosen(analysis), split_text(run.dataset) + refit])
+    lines = analysis.recall(equation_lines, recommended.recommended_model(analysis))
+    if lines and not recommended.shape_obstacles(analysis):  # a trendline's is beside its chart
+        text.equation(lines)
     if trials := [trial for trial in recommended.shape_trials(analysis) if trial.error is not None]:
         misses = [run.model.outcome.error_text(trial.error or 0) for trial in trials]
         shapes = {"Shape": [trial.name for trial in trials], "Typical miss on unseen rows": misses}

@@ -11,6 +11,7 @@ from fitsheet.analysis.flexibility import BEST, MULTIPLIERS, OWN_TERMS, Panel, S
 from fitsheet.analysis.recommendation import recommendation, shape_obstacles
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.present.charts.base import SERIES_NAMES, Chart
+from fitsheet.present.charts.scenes import Scene
 from fitsheet.present.charts.tuning import degree_chart
 from fitsheet.present.sentences import verdicts
 from fitsheet.present.sentences.answers import Figure, capital
@@ -62,14 +63,19 @@ def penalty_slider(analysis: Analysis, place: int, setting: Setting, key: str, *
     )
 
 
+def _scene(analysis: Analysis) -> Scene:
+    """The other inputs run along with the drawn one, so that a whole fit shows and not one part."""
+    return drawing.scene(analysis, analysis.dataset, True)
+
+
 @remembered()
 def _shared_axes(analysis: Analysis) -> dict[str, Any]:
-    return drawing.scene(analysis, analysis.dataset).chart(recommendation(analysis).run).layout
+    return _scene(analysis).chart(recommendation(analysis).run).layout
 
 
 def same_axes(analysis: Analysis, run: Scored) -> Chart:
     """A fit drawn on the axes and over the points of the recommended one."""
-    scene, best = drawing.scene(analysis, analysis.dataset), recommendation(analysis).run
+    scene, best = _scene(analysis), recommendation(analysis).run
     chart = scene.chart(run, "Fit", with_band=False, like=best)
     return replace(chart, layout=_shared_axes(analysis) | {"showlegend": False}, caption="")
 
@@ -127,7 +133,7 @@ def _legend(analysis: Analysis) -> str:
         f"{colour} is {name}" for colour, name in zip(SERIES_NAMES, classes, strict=False)
     )
     meaning = f"{colours}. {LOG_LOSS} " if classes else ""
-    return meaning + drawing.scene(analysis, analysis.dataset).caption
+    return meaning + _scene(analysis).caption
 
 
 def error_by_degree(analysis: Analysis) -> None:

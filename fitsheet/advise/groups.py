@@ -74,10 +74,15 @@ class _Sample:
             if column.kind != "category" and name != self.target and not names_a_group(name)
         ][: min(MOST_COLUMNS, len(self.rows) // 8)]
         y = self.y - self.y.mean()
-        if not names:
-            return y
-        X = _tamed(np.array([self[name] for name in names]).T)
-        return np.asarray(y - X @ np.linalg.solve(X.T @ X + 1e-6 * np.eye(len(names)), y @ X))
+        if names:
+            X = _tamed(np.array([self[name] for name in names]).T)
+            y = y - X @ np.linalg.solve(X.T @ X + 1e-6 * np.eye(len(names)), y @ X)
+        reach = 1.5 * np.quantile(np.abs(y), 0.9)  # so that a few wild rows make no group
+        return np.asarray(y.clip(-reach, reach) if self.is_number else y)
+
+    @property
+    def is_number(self) -> bool:
+        return self.table.columns[self.target].kind == "number" and len(np.unique(self.y)) > 2
 
 
 def _tamed(X: Floats) -> Floats:
@@ -102,16 +107,17 @@ def alike_within(errors: Floats, group: Ints) -> tuple[float, float, float]:
 
 
 def _follows_size(figures: Floats, group: Ints) -> bool:
-    """Whether the groups' averages rise or fall in their order, or resemble their neighbours'."""
+    """Whether the groups' averages rise, fall or bend in their order, or resemble their neighbours'."""
     sizes = np.bincount(group)
     means, weights, k = np.bincount(group, figures) / sizes, np.sqrt(sizes), len(sizes)
-    means, place = (
-        np.sqrt(weights) * (each - weights @ each / weights.sum()) for each in (means, np.arange(k))
-    )
+    means = (root := np.sqrt(weights)) * (means - weights @ means / weights.sum())
     if not (total := float(means @ means)):
         return False
-    rise = float(place @ means) / math.sqrt(total * float(place @ place))
-    steep = rise * rise * (k - 2) > TREND**2 * (1 - rise * rise)
+    line = root * (np.arange(k) - weights @ np.arange(k) / weights.sum())
+    bend = line**2 / root
+    bend -= root * (bend @ root) / weights.sum() + line * (bend @ line) / (line @ line)
+    shares = [float(shape @ means) ** 2 / float(shape @ shape) / total for shape in (line, bend)]
+    steep = max(shares) * (k - 3) > TREND**2 * (1 - sum(shares))
     return steep or (float(means[1:] @ means[:-1]) / total + 1 / k) * math.sqrt(k) > TREND
 
 

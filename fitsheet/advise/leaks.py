@@ -68,7 +68,7 @@ def known_too_late(run: Scored) -> list[Note]:
         ]
     ):
         text = f"This score may be too good to be true: {named(suspects)} almost fixes {name}."
-        return [_in_use(text, suspects, "known too late")]
+        return [_in_use(text, suspects, "known too late", sure=len(own) > 2)]
     if len(own) < FEWEST_RIVALS or left > 0.9 or len(rows) < 3 * len(own):
         return []
     losses = _losses_without(run, places)

@@ -16,6 +16,7 @@ RARE, RARE_NO = 0.4, 0.25  # below these a class is the one of interest: any cla
 LAST, FIRST, YES_OR_NO = 2.0, 0.5, 1.25
 ASKED_FOR = 3.0
 WHOLE_NAME, VAGUE = 1.15, {"class", "status", "label", "species"}  # as in "marital status"
+OUTCOME_LABELS = {"yes", "pass", "fail", "won", "lost", "good", "bad", "left", "fraud", "positive"}
 _POINTS = {
     word: points
     for points, words in {
@@ -26,7 +27,7 @@ _POINTS = {
         "charges class status species default",
         2.25: "value cost score rating grade quality strength spend total cnt sold expectancy",
         -1.5: "year yr month mo day week weekday quarter hour age sex gender region city country "
-        "state type category group name",
+        "state name",
         -4.0: "latitude longitude lat lon lng zip zipcode postcode comment comments notes note "
         "remarks description email phone url",
     }.items()
@@ -60,13 +61,26 @@ def _name_points(table: Table, name: str) -> float:
         return _POINTS.get(words[0], 0.0) * WHOLE_NAME
     if words[-1] in VAGUE:
         return 1.5
-    return _POINTS.get(words[-1], 0.0) or max(earlier, 0.0) * (0.8 if "overall" in words else 0.5)
+    return _POINTS.get(words[-1], 0.0) or max(earlier, 0.0) * (
+        0.8 if words[0] in ("overall", "total") else 0.5
+    )
 
 
 def _is_left_open(table: Table, name: str) -> bool:
     """Whether it is filled in throughout but for the last rows, which are there to be predicted."""
     blank = table.frame[name].isna().to_numpy()
     return bool(2 <= blank.sum() == len(blank) - blank.argmax())
+
+
+def _is_yes_or_no(table: Table, name: str, classes: int) -> bool:
+    if classes != 2 or table.columns[name].kind == "number":
+        return classes == 2
+    return not OUTCOME_LABELS.isdisjoint(map(label_key, table.frame[name].cat.categories))
+
+
+def _counts_rows(table: Table, name: str) -> bool:
+    head = table.frame[name].iloc[:200]
+    return table.columns[name].kind == "number" and len(head) > 4 and (np.diff(head) == 1).all()
 
 
 def first_target(table: Table, classes: bool | None = None) -> str | None:
@@ -79,6 +93,7 @@ def first_target(table: Table, classes: bool | None = None) -> str | None:
         if not (table.columns[name].housekeeping or table.columns[name].tick_of)
         and not (is_id_name(name) or names_a_group(name))
         and not (may_be_id_name(name) and table.frame[name].is_unique)
+        and not _counts_rows(table, name)
         and table.frame[name].isna().mean() <= BLANKEST_TARGET
     ]
 
@@ -86,7 +101,11 @@ def first_target(table: Table, classes: bool | None = None) -> str | None:
         if name not in likely:
             return False, 0.0
         found, last = counts[name] or 0, name == likely[-1]
-        place = LAST + YES_OR_NO * (found == 2) if last else FIRST * (name == likely[0])
+        place = (
+            LAST + YES_OR_NO * _is_yes_or_no(table, name, found)
+            if last
+            else FIRST * (name == likely[0])
+        )
         shape = -1.5 * (found > 10) - 0.75 * (found > 2) + 0.5 * bool(table.columns[name].currency)
         asked = ASKED_FOR * _is_left_open(table, name)
         return True, _name_points(table, name) + place + shape + asked

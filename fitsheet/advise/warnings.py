@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.advise.leaks import known_too_late
-from fitsheet.data.copies import copy_marks
+from fitsheet.data.copies import copy_marks, has_many_copies
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.slips import middle_if_far_flung, wild_values
 from fitsheet.data.values import Numbers
@@ -17,7 +17,7 @@ from fitsheet.words import count, named, percent, quoted
 FEW_EXAMPLES = 5  # training rows of a class
 FEWEST_ROWS_PER_TERM = 3
 MOST_WILD = 3  # columns
-COPIED_SHARE = 0.02  # of the held-out rows
+COPIED_SHARE = 0.05  # of the held-out rows
 
 
 def check_answer(run: Scored) -> Iterator[Note]:
@@ -32,7 +32,7 @@ def _copies(dataset: Dataset) -> Iterator[Note]:
     if dataset.split.drop_copies or not len(held) or (marks := copy_marks(dataset.table)) is None:
         return
     copied = held[pd.Index(marks[held]).isin(marks[dataset.train])]
-    if len(copied) > COPIED_SHARE * len(held):
+    if len(copied) > COPIED_SHARE * len(held) and has_many_copies(dataset.table):
         yield Note(
             f"{count(len(copied), 'held-out row')} also {'stands' if len(copied) == 1 else 'stand'} "
             f"among the training rows, the same in {named(dataset.table.columns, 4)} "

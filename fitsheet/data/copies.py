@@ -15,6 +15,7 @@ from mlcore.types import Ints
 SAMPLE_ROWS, TELLING_COLUMNS = 3_000, 3
 SURE = 1e-3  # a row's chance of a twin, below which a single pair is a copy
 MANY = 0.02  # of the rows: fewer copies cannot sway an answer
+FINE = 50  # different values, from which a column's twins are no accident
 OVER_CHANCE = 15  # related columns agree more often than unrelated ones, hence the wide margin
 # Of the pairs that agree in all other columns, copies agree in the last one too: this share of
 # them, or so many times as often as any two rows do.
@@ -49,8 +50,18 @@ def copy_marks(table: Table) -> Ints | None:
 
 
 def has_many_copies(table: Table) -> bool:
-    marks = copy_marks(table)
-    return marks is not None and len(pd.unique(marks)) < (1 - MANY) * len(marks)
+    """Among coarse answers, related ones make twins by chance. Those do not come in runs."""
+    if (marks := copy_marks(table)) is None:
+        return False
+    _, first, which = np.unique(marks, return_index=True, return_inverse=True)
+    behind = np.arange(len(marks)) - first[which]  # how far back each row's first twin stands
+    if (copies := np.count_nonzero(behind)) <= MANY * len(marks):
+        return False
+    in_runs = (behind[1:] > 0) & ((behind[1:] == behind[:-1]) | (marks[1:] == marks[:-1]))
+    if in_runs.sum() > copies / 2 or copies >= len(first):
+        return True
+    numbers = (table.frame[n] for n, column in table.columns.items() if column.kind != "category")
+    return any(FINE < each.nunique() < len(each) for each in numbers)
 
 
 def _hashed(column: "pd.Series[Any]", place: int) -> NDArray[np.uint64]:

@@ -80,16 +80,16 @@ class Drift:
 
         # The slow waves are few, so few directions of the fit can have taken much from them.
         ways = np.eye(waves.shape[1])
-        if waves.shape[1] > MOST_DIRECTIONS:
+        if waves.shape[1] > (most := min(MOST_DIRECTIONS, m // 3)):
             weighed = waves[:2_000] / (1 + np.arange(min(m, 2_000)))[:, None]
-            ways = np.linalg.eigh(weighed.T @ weighed)[1][:, -MOST_DIRECTIONS:]
+            ways = np.linalg.eigh(weighed.T @ weighed)[1][:, -most:]
         both, p = np.column_stack([waves @ ways, dct(errors, norm="ortho")]), ways.shape[1]
         grams = np.array([part.T @ part for part in np.split(both, starts[1:])])
-        prior = square_root(ways.T @ penalty @ ways)
-        prior, spare = prior @ prior, max(m - len(penalty) + penalty.trace(), 1.0)
+        # As if unpenalised: a penalty that was chosen on these errors has soaked some of them up.
+        others = len(penalty) - penalty.trace() - (p - np.vdot(ways, penalty @ ways))
+        spare = max(m - p - others, 1.0)
         joint = np.tensordot(1 / shapes, grams, 1)
-        joint[:, :p, :p] += prior * (counts @ (1 / shapes).T / m)[:, None, None]
-        joint += 1e-10 * joint.diagonal(0, 1, 2).max(axis=1)[:, None, None] * np.eye(p + 1)
+        joint += 1e-9 * joint.diagonal(0, 1, 2).max(axis=1)[:, None, None] * np.eye(p + 1)
         pivots = np.linalg.cholesky(joint).diagonal(0, 1, 2) ** 2
         cost = np.log(shapes) @ counts + np.log(pivots[:, :p]).sum(axis=1)
         cost += spare * np.log(pivots[:, p])

@@ -182,4 +182,4 @@ def main(trials: int = TRIALS, only: str = "") -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(not main(*map(int, sys.argv[1:2]), *sys.argv[2:3]))
+    sys.exit(not main(int(sys.argv[1]) if sys.argv[1:] else TRIALS, "".join(sys.argv[2:3])))

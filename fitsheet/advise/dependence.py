@@ -124,7 +124,7 @@ def _allowance(fit: _Fit, clusters: Clusters | None) -> Allowance | None:
         return None
     ways = root.reshape(len(fit.fitted.theta), k, -1)
     ways = (ways[:, -1] - ways[:, 0] if k > 1 else ways[:, 0]).T  # to each column's weight
-    freedoms = np.full(ways.shape[1], min(fit.covariance.freedom, 1e9))
+    freedoms: Floats = np.full(ways.shape[1], min(fit.covariance.freedom, 1e9))
     if k > 1 and clusters:  # already widened, by how few independent rows there are
         return Allowance(reasons, root, freedoms)
 

@@ -47,7 +47,7 @@ class _Sample:
     def _read(self, name: str, rows: Ints) -> Floats:
         series = self.table.frame[name]
         if self.table.columns[name].kind == "category":
-            codes = series.array.codes[rows]  # type: ignore[attr-defined]
+            codes = series.array.codes[rows]
             return np.where(codes < 0, np.nan, codes)
         values = series.to_numpy()[rows]
         if self.table.columns[name].kind == "date":

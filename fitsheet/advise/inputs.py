@@ -158,8 +158,8 @@ def advise(dataset: Dataset, read: dict[str, Values] | None = None) -> dict[str,
     def numeric() -> dict[str, Floats]:
         return {name: v.array for name, v in suggested().items() if isinstance(v, Numbers)}
 
-    def against(name: str, reason: str, **more: bool) -> None:
-        advice[name] = Advice(False, advice[name].link, reason, **more)
+    def against(name: str, reason: str, leaks: bool = False, last_resort: bool = False) -> None:
+        advice[name] = Advice(False, advice[name].link, reason, leaks, last_resort)
 
     def beside(name: str, *extras: Derived) -> None:
         advice[name] = replace(advice[name], extras=(*advice[name].extras, *extras))

@@ -14,6 +14,7 @@ from mlcore.types import Floats
 # tighter than a laboratory calibration with an R² of 0.9999.
 EXACT = 1e-4
 MOST_ROUNDING = 5e-3  # of the same, for a sum that is off by no more than the target's last digit
+NEARLY = 0.01  # of its variance, in a few rows
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,8 @@ def _may_be_exact(columns: dict[str, Floats], y: Floats) -> bool:
         return True
     positive = both[(both > 0).all(axis=1)]
     if both[-1].min() <= 0:
-        return both[-1].min() == 0 or unexplained_shares(both)[-1] < 0.01
-    return min(unexplained_shares(each)[-1] for each in (both, np.log(positive))) < 0.01
+        return bool(both[-1].min() == 0 or unexplained_shares(both)[-1] < NEARLY)
+    return any(unexplained_shares(each)[-1] < NEARLY for each in (both, np.log(positive)))
 
 
 def _rounding(y: Floats) -> float:

@@ -24,7 +24,8 @@ AGREEING, OVER_ANY_TWO = 0.6, 8
 
 def copy_marks(table: Table) -> Ints | None:
     """A number for each row, equal for rows that repeat; None where none do, or only by chance."""
-    hashes, marks, rows = {}, np.zeros(len(table.frame), np.uint64), len(table.frame)
+    hashes: dict[str, NDArray[np.uint64]] = {}
+    marks, rows = np.zeros(len(table.frame), np.uint64), len(table.frame)
     for name, column in table.columns.items():
         if column.housekeeping or (
             may_be_id_name(name) and (is_id_name(name) or table.frame[name].is_unique)
@@ -66,7 +67,7 @@ def has_many_copies(table: Table) -> bool:
 
 def _hashed(column: "pd.Series[Any]", place: int) -> NDArray[np.uint64]:
     """The place keeps 1 beside 2 apart from 2 beside 1."""
-    values = column.array.codes if column.dtype == "category" else column.to_numpy()  # type: ignore[attr-defined]
+    values = column.array.codes if column.dtype == "category" else column.to_numpy()
     return pd.util.hash_array(values) * np.uint64((2 * place + 1) * 0x9E3779B97F4A7C15 % 2**64)
 
 

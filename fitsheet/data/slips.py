@@ -44,7 +44,7 @@ def wild_values(values: Floats) -> Ints:
         return _NONE
     sizes = np.nan_to_num(np.abs(values - middle))
     # Among mostly equal values, such as zeros, only the others say what the usual size is.
-    if (unequal := np.count_nonzero(sizes)) < FEWEST_ROWS - 2:
+    if (unequal := int(np.count_nonzero(sizes))) < FEWEST_ROWS - 2:
         return _NONE
     most = _most(unequal)
     top = np.argpartition(-sizes, (kept := min(most + TAIL_ROWS, unequal * 2 // 3)))[: kept + 1]

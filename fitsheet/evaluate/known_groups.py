@@ -54,7 +54,7 @@ class Offsets:
             )
             noise = 1.0
             if scale.family.noisy:
-                spare = max(len(rows) - np.count_nonzero(bends), 1)
+                spare = max(len(rows) - int(np.count_nonzero(bends)), 1)
                 noise = max(float(np.vdot(at.errors, at.errors)) / spare, 1e-12)
             penalty = noise / variance
             offsets += ((pulls - penalty * offsets) / (bends + penalty)).clip(-1, 1)

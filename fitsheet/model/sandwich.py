@@ -42,7 +42,7 @@ def by_group(T: Floats, errors: Floats, group: Ints) -> Floats:
     # What rests on one group alone has no pull at all, and keeps the spread of independent rows.
     sizes, ways = np.linalg.eigh(found)
     unknown = T @ (lacking := ways[:, sizes < 1e-3])
-    return found + lacking @ (unknown.T @ unknown) @ lacking.T
+    return np.asarray(found + lacking @ (unknown.T @ unknown) @ lacking.T)
 
 
 def effective_count(weights: Floats) -> Floats:

@@ -22,8 +22,8 @@ def migrate(old: Document) -> Document:
     )
     known: list[Known] = [
         *(
-            Span(_input(item), *map(float, figures))
-            for item, figures in zip(design["numeric"], summary, strict=True)
+            Span(_input(item), float(low), float(high), float(mean), float(sigma))
+            for item, (low, high, mean, sigma) in zip(design["numeric"], summary, strict=True)
         ),
         *(Category(_input(c["source"]), c["levels"], c["shares"]) for c in design["categories"]),
     ]

@@ -37,7 +37,9 @@ def figure_text(heading: str, value: float) -> str:
 def coefficient_table(model: Model) -> pd.DataFrame:
     """As text."""
     table = coefficient_figures(model)
-    return table.assign(**{h: [figure_text(h, v) for v in table[h]] for h in list(table)[1:]})
+    return table.assign(
+        **{h: [figure_text(h, v) for v in table[h]] for h in map(str, list(table)[1:])}
+    )
 
 
 def coefficient_key(model: Model) -> str:

@@ -43,7 +43,7 @@ def small_table(frame: pd.DataFrame, alt: str) -> None:
 
 def figure_table(frame: pd.DataFrame, alt: str, shown: Callable[[str, float], str]) -> None:
     """The cells after the first column stay numbers, so that a click on a heading sorts by size."""
-    texts = {heading: partial(shown, heading) for heading in list(frame)[1:]}
+    texts = {heading: partial(shown, str(heading)) for heading in list(frame)[1:]}
     st.dataframe(frame.style.format(texts), hide_index=True, placeholder="", alt=alt)  # type: ignore[arg-type]
 
 

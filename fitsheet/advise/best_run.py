@@ -46,8 +46,10 @@ class BestRun(Scored):
 def best_run(
     dataset: Dataset, shape: Shape | None = None, progress: Progress = no_progress
 ) -> BestRun:
-    # The covariance of many classes is dear, and is read only from the fit on every row.
+    # Allowances, and the covariance of many classes, are dear and are read only from the fit on every row.
     with_ranges = dataset.target.outputs == 1 or not len(dataset.holdout)
     choice = choose(dataset, dataset.train, shape, progress, with_ranges)
-    fitted = allowing_for_the_rows(dataset, choice.predictor, choice.scale, choice.correlation)
+    fitted = choice.predictor
+    if not len(dataset.holdout):
+        fitted = allowing_for_the_rows(dataset, fitted, choice.scale, choice.correlation)
     return BestRun.of(dataset, choice, fitted, lambda rows: choose(dataset, rows, shape).predictor)

@@ -26,13 +26,15 @@ from mlcore.clusters import Clusters
 from mlcore.curvature import Parabola
 from mlcore.types import Floats, Ints
 
-SAMPLE_ROWS, FEWEST_SPARE_ROWS, FEWEST_GROUPS = 4_000, 8, 5
+SAMPLE_ROWS, FEWEST_SPARE_ROWS, FEWEST_GROUPS = 3_000, 8, 5
 UNEVEN_EVIDENCE, GROUP_EVIDENCE = 0.03, 0.05
 MATTERS = 1.2  # a variance must change by this factor
 # In standard errors. Rows with no date may be in time order, but that takes more showing.
 DATED_EVIDENCE, UNDATED_EVIDENCE = 2.0, 3.5
 CLIMBING, WANDERING = 0.4, 0.8  # an input's R² on the row's place, and likeness to the row before
 TIME_BLOCKS = 20
+SINGLE_FROM = 1e8  # multiplications, from which single precision pays
+MOST_TESTED = 60  # columns
 BLANKS_MATTER = 0.01  # of the rows
 
 
@@ -66,6 +68,8 @@ class _Fit:
         """T, with a row for each score of each of these rows."""
         X = self.fitted.design.apply(self.dataset.values, self.rows[places])
         sizes, root = self.pearson[1][places], self.covariance.root
+        if X.size * root.shape[1] > SINGLE_FROM and np.abs(root).max() < 1e3 > np.abs(X).max():
+            X, root, sizes = (each.astype(np.float32) for each in (X, root, sizes))
         T = (X @ root.reshape(X.shape[1], -1)).reshape(len(X), sizes.shape[1], -1)
         if sizes.shape[1] > 1:  # softmax feels only the differences between scores
             T -= np.einsum("ik,ikp->ip", sizes**2, T)[:, None]
@@ -130,23 +134,26 @@ def _allowance(fit: _Fit, clusters: Clusters | None) -> Allowance | None:
 
     raw = fit.sample[1] if len(fit.sample[0]) == m else fit.turned(np.arange(m))
     T, errors = (clusters.whiten(each) if clusters else each for each in (raw, fit.errors))
-    spread, errors = T.T @ T, errors.ravel()
+    ways = ways / np.maximum(np.abs(ways).max(axis=0), 1e-300)
+    spread, errors = (T.T @ T).astype(float), _like(T, errors.ravel())
     penalty = np.eye(len(spread)) - spread
     group = grouped[1] if grouped else None
     if drifts and k > 1 and order is not None:
         group, drifts = np.argsort(order) * TIME_BLOCKS // m if group is None else group, False
     if group is not None:
         alike = max(alike_within(errors[::k], group)[0], 0)
-        spread, pulls = sandwich.by_group(T, errors, group := group.repeat(k)), T @ ways
+        spread, pulls = sandwich.by_group(T, errors, group := group.repeat(k)), T @ _like(T, ways)
         apart, together = sandwich.group_sums(pulls**2, group), sandwich.group_sums(pulls, group)
         freedoms = sandwich.effective_count((1 - alike) * apart + alike * together**2)
     elif uneven or (blanks and noisy):
         spread = sandwich.by_row(T, errors)
-        freedoms = np.minimum(freedoms, sandwich.effective_count((T @ ways) ** 2))
+        freedoms = np.minimum(freedoms, sandwich.effective_count((T @ _like(T, ways)) ** 2))
     spread = spread + penalty
     influence = clusters.whiten(T) if clusters else T
     if drifts:
-        drift = sandwich.Drift.learn(raw[order], fit.errors[order, 0], penalty, influence[order])
+        drift = sandwich.Drift.learn(
+            raw[order].astype(float), fit.errors[order, 0], penalty, influence[order]
+        )
         so_far = sandwich.square_root(spread)
         spread = so_far @ (drift.spread + penalty) @ so_far
         freedoms = np.minimum(freedoms, drift.freedoms(ways))
@@ -154,10 +161,15 @@ def _allowance(fit: _Fit, clusters: Clusters | None) -> Allowance | None:
         spread += np.outer(moved := trend @ influence, moved)
     for span in blanks:
         spread += _from_filling(fit, influence, span)
-    honest = root @ sandwich.square_root(spread)
+    honest = root @ sandwich.any_root(spread)
     return (
         Allowance(reasons, honest, freedoms) if np.isfinite(honest + freedoms.sum()).all() else None
     )
+
+
+def _like(T: Floats, figures: Floats) -> Floats:
+    """At T's precision, so that a product with it stays quick."""
+    return figures.astype(T.dtype, copy=False)
 
 
 def _alike_groups(fit: _Fit) -> tuple[str, Ints] | None:
@@ -226,7 +238,10 @@ def _omitted_trend(fit: _Fit, order: Ints, dated: bool) -> Floats | None:
         return None
     (places, T), time = fit.sample, np.argsort(order) / len(order) - 0.5
     own = time[places] * fit.pearson[1][places, 0]
-    left = own - T @ np.linalg.solve(T.T @ T + 1e-9 * np.eye(T.shape[1]), own @ T)
+    ridge = 100 * np.finfo(T.dtype).eps + 1e-9
+    left = own - T @ _like(
+        T, np.linalg.solve(T.T @ T + ridge * np.eye(T.shape[1]), _like(T, own) @ T)
+    )
     if (size := float(left @ left)) < 1e-3 * float(own @ own):
         return None
     slope = float(left @ fit.errors[places, 0]) / size
@@ -241,7 +256,8 @@ def _is_uneven(fit: _Fit) -> bool:
     room = 1 - np.einsum("ij,ij->i", T, T)
     free = room > 0.05
     sizes = np.abs(fit.errors[places, 0])[free] / np.sqrt(room[free])
-    pulls = T[free] @ fit.covariance.root[1:].T
+    ways = fit.covariance.root[1:][:: len(fit.covariance.root) // MOST_TESTED + 1]
+    pulls = (T @ _like(T, ways.T / max(np.abs(ways).max(initial=0), 1e-300)))[free].astype(float)
     pulls = pulls[:, np.abs(pulls).sum(axis=0) > 0]
     if len(sizes) < FEWEST_SPARE_ROWS or not pulls.size or not sizes.std():
         return False

@@ -23,7 +23,7 @@ def by_row(T: Floats, errors: Floats) -> Floats:
     """HC2. A row pulls the fit towards itself, which shrinks its error by its leverage."""
     room = 1 - np.einsum("ij,ij->i", T, T)
     sizes = np.where(room > LEAST_ROOM, errors / np.sqrt(np.maximum(room, LEAST_ROOM)), 1)
-    pulls = T * sizes[:, None]
+    pulls = T * sizes[:, None].astype(T.dtype)
     return pulls.T @ pulls
 
 
@@ -36,19 +36,20 @@ def by_group(T: Floats, errors: Floats, group: Ints) -> Floats:
     """Each group's pull, made up for its leverage along that pull. Groups count from 0."""
     pulls = group_sums(T * errors[:, None], group)
     along = np.bincount(group, np.einsum("ij,ij->i", T, pulls[group]) ** 2)
-    leverage = along / np.maximum(np.einsum("ij,ij->i", pulls, pulls), 1e-300)
+    leverage = along / np.maximum(np.einsum("ij,ij->i", pulls, pulls), 1e-30)
     pulls /= np.sqrt(np.maximum(1 - leverage, 0.05))[:, None]
     found: Floats = pulls.T @ pulls
     # What rests on one group alone has no pull at all, and keeps the spread of independent rows.
     sizes, ways = np.linalg.eigh(found)
     unknown = T @ (lacking := ways[:, sizes < 1e-3])
-    return np.asarray(found + lacking @ (unknown.T @ unknown) @ lacking.T)
+    return np.asarray(found + lacking @ (unknown.T @ unknown) @ lacking.T, dtype=float)
 
 
 def effective_count(weights: Floats) -> Floats:
     """Satterthwaite's degrees of freedom, for each column of shares in a sum of squares."""
-    weights = weights / np.maximum(weights.max(axis=0), 1e-300)
-    counts = weights.sum(axis=0) ** 2 / np.maximum((weights**2).sum(axis=0), 1e-300)
+    weights = weights / np.maximum(weights.max(axis=0), np.finfo(weights.dtype).tiny)
+    squares = np.einsum("ij,ij->j", weights, weights).astype(float)
+    counts = weights.sum(axis=0).astype(float) ** 2 / np.maximum(squares, 1)
     return np.asarray(np.maximum(counts - 1, 1.5))
 
 
@@ -113,3 +114,11 @@ class Drift:
 def square_root(spread: Floats) -> Floats:
     sizes, ways = np.linalg.eigh(spread)
     return np.asarray((ways * np.sqrt(np.maximum(sizes, 0))) @ ways.T)
+
+
+def any_root(spread: Floats) -> Floats:
+    """L with L @ L.T = spread. Cholesky's is ten times as quick, where there is one."""
+    try:
+        return np.linalg.cholesky(spread.astype(float))
+    except np.linalg.LinAlgError:
+        return square_root(spread.astype(float))

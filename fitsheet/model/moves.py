@@ -74,23 +74,22 @@ class Moves:
 
     def shares(self, change: Change) -> Floats:
         """How much each of `rows` counts: most, those that could be at either end of the change."""
-        weights = None
-        if change.start is not None and isinstance(self.values[change.input], Labels):
-            weights = self.overlap.either(change.input, change.start, change.end)
-        own = (
-            np.ones(len(self.rows)) if weights is None else weights[np.isin(self.sample, self.rows)]
-        )
-        return np.asarray(own / own.sum())
+        weights = np.ones(len(self.rows))
+        if change.start is None:  # no row is taken past the known values, if any can stay within
+            known, after = places(self.sampled[change.input]), self.ends(change)[1]
+            within = np.asarray((np.nanmin(known) <= after) & (after <= np.nanmax(known)))
+            weights = within.astype(float) if within.any() else weights
+        elif isinstance(self.values[change.input], Labels):
+            either = self.overlap.either(change.input, change.start, change.end)
+            weights = weights if either is None else either[np.isin(self.sample, self.rows)]
+        return np.asarray(weights / weights.sum())
 
     def ends(self, change: Change) -> tuple[Floats | float, Floats | float]:
         if change.start is not None:
             return change.start, change.end
-        own, known = places(self.here[change.input]), places(self.sampled[change.input])
-        own = np.where(np.isnan(own), np.nanmedian(known), own)
-        # As far as the step allows, no row is taken past the known values.
-        low, high = np.nanmin(known) - min(change.end, 0), np.nanmax(known) - max(change.end, 0)
-        start = own.clip(low, high) if low <= high else own
-        return start, start + change.end
+        own = places(self.here[change.input])
+        own = np.where(np.isnan(own), np.nanmedian(places(self.sampled[change.input])), own)
+        return own, own + change.end
 
     def moved(self, lever: Input, to: Floats | float, together: bool) -> dict[Input, Values]:
         """The values that change in `rows` when `lever` is set so."""

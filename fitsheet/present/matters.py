@@ -33,7 +33,7 @@ def _row(worth: Worth, matter: Matter, share: float) -> str:
     loss = escape(effects.loss_text(worth, matter))
     more = f' <small title="{escape(others)}">and {len(matter.inputs) - 1} alike</small>'
     sure = "could be luck" if effects.could_be_luck(effect) else effects.range_text(worth, effect)
-    size = f"<b>{escape(effects.worth_text(worth, effect))}</b> <small>{escape(sure)}</small>"
+    size = f"<span>{escape(effects.worth_text(worth, effect))}</span> <small>{escape(sure)}</small>"
     change = escape(effects.change_text(worth, effect.change))
     change += " <small>and the others with it</small>" * bool(effect.along and others)
     return (

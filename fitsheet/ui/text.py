@@ -57,7 +57,7 @@ def figure_row(figures: Sequence[Figure], colours: Sequence[str] = (TRAIN, UNSEE
 def strip(measure: str, figures: Sequence[tuple[str, str]], marked: int) -> None:
     """Figures in one line, of which one stands out."""
     cells = "".join(
-        f'<span class="{"fs-marked" * (place == marked)}">{escape(name)} <b>{escape(value)}</b></span>'
+        f'<span class="{"fs-marked" * (place == marked)}">{escape(name)} <span>{escape(value)}</span></span>'
         for place, (name, value) in enumerate(figures)
     )
     st.html(f'<p class="fs-strip"><span>{escape(measure)}:</span>{cells}</p>', width="content")

@@ -102,7 +102,7 @@ def test_a_product_follows_its_sources_and_a_hump_is_not_called_flat():
         {"a": a, "b": b, "y": a * b, "hump": -((a - 5) ** 2) + rng.normal(size=400)}
     )
     found = textbook(frame, "y", ("a", "b", Derived("product", ("a", "b")))).frame()
-    assert found["effect"]["a"] == pytest.approx(b.mean())
+    assert found["effect"]["a"] == pytest.approx(b[a + 1 <= a.max()].mean())
     hump = textbook(frame, "hump", ("a",), degree=2).of("a")
     assert abs(hump.size) > 15
 

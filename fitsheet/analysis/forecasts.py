@@ -23,6 +23,7 @@ from fitsheet.forecast.parts import input_effects, take_apart
 from fitsheet.forecast.series import Choices, SeriesSet, build_series
 from fitsheet.model.model import Model
 from fitsheet.notes import Note
+from fitsheet.present.sentences import forecast_parts
 from fitsheet.present.sentences import forecasts as words
 from fitsheet.present.sentences.series_notes import offer_note, series_notes
 from fitsheet.tables import Table
@@ -133,7 +134,7 @@ def record(analysis: Analysis, member: Member | None = None) -> Record:
 def verdict(analysis: Analysis) -> str:
     found = forecast(analysis)
     members = found.running
-    parts = words.in_parts(found.source, members[0]) if len(members) == 1 else []
+    parts = forecast_parts.in_parts(found.source, members[0]) if len(members) == 1 else []
     fared = words.track_record(found.source, record(analysis))
     return " ".join([words.headline(found, members, ahead(analysis)), fared, *parts])
 
@@ -149,7 +150,7 @@ def effects(analysis: Analysis) -> pd.DataFrame:
         for each in input_effects(found.source, member):
             sizes = np.array([*(each.size + each.error * np.array([0, -1.96, 1.96])), each.sway])
             *figures, sway = normal * np.expm1(sizes) if multiplies else sizes
-            change = words.change_of(each) + f", for {quoted(member.series.name)}" * bool(
+            change = forecast_parts.change_of(each) + f", for {quoted(member.series.name)}" * bool(
                 found.source.by
             )
             chance = 2 * ndtr(-abs(each.size) / each.error)

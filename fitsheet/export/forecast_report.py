@@ -9,6 +9,7 @@ from fitsheet.analysis import Analysis, forecasts
 from fitsheet.export.report_parts import Report, Section, first_few
 from fitsheet.forecast.forecast import Member
 from fitsheet.present.charts import forecasts as drawn
+from fitsheet.present.sentences import forecast_parts
 from fitsheet.present.sentences import forecasts as words
 from fitsheet.words import quoted
 
@@ -64,7 +65,7 @@ def forecast_report(analysis: Analysis) -> Report:
         [
             Section(
                 "Trend and season",
-                sentences=words.in_parts(source, member),
+                sentences=forecast_parts.in_parts(source, member),
                 charts=drawn.part_charts(source, member, periods),
             ),
             Section(
@@ -86,7 +87,7 @@ def _one_of_several(analysis: Analysis, member: Member) -> Section:
         member.series.name,
         sentences=[
             words.headline(forecast, [member], periods),
-            *words.in_parts(source, member),
+            *forecast_parts.in_parts(source, member),
             fared,
         ],
         charts=[drawn.forecast_chart(source, member, periods)],

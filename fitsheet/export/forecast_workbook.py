@@ -18,6 +18,7 @@ from fitsheet.forecast.forecast import Member
 from fitsheet.forecast.series import SeriesSet
 from fitsheet.present.charts.base import FIT, TRAIN
 from fitsheet.present.charts.forecasts import shown_history
+from fitsheet.present.sentences import forecast_parts
 from fitsheet.present.sentences import forecasts as words
 from mlcore.types import Floats
 
@@ -63,7 +64,7 @@ def forecast_workbook(analysis: Analysis) -> bytes:
                 HEADINGS, CHART_COLUMN, chart, {"description": "History and forecast"}
             )
             fared = words.track_record(source, forecasts.record(analysis, member))
-            said = [*words.in_parts(source, member), fared, *remarks]
+            said = [*forecast_parts.in_parts(source, member), fared, *remarks]
             _write_sentences(sheet, said, styles)
     return file.getvalue()
 

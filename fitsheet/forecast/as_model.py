@@ -111,9 +111,10 @@ def _time_lookup(clock: Clock, part: Part, moments: Moments, upcoming: Moments) 
     span = _span(part.column, values, following[0])
     if part.role == "date":
         return Lookup(span, _NONE, _NONE)
-    low, high = RANGES[part.role]
-    knots = np.arange(low, high + 1.0) if part.role == "month" else np.array([0.0, 10_000])
-    return Lookup(span, knots, _worth(clock, part.role, knots))
+    low, high = (span.low, span.high) if part.role == "year" else RANGES[part.role]
+    wholes = np.arange(low, high + 1.0)
+    knots = (wholes[:, None] + [0, 1 - ROUNDING]).ravel()  # 2024.5 is still in 2024
+    return Lookup(span, knots, _worth(clock, part.role, wholes).repeat(2))
 
 
 def _series_lookups(

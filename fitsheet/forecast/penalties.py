@@ -13,9 +13,9 @@ from fitsheet.forecast.calendar import DAY, HOUR, WEEK, YEAR, Calendar
 from fitsheet.forecast.drifting import Drifts
 from mlcore.types import Floats
 
-# The log belief in each of a pace's variances, smallest first.
+# The log belief in each of a pace's variances, smallest first. A pace may have fewer.
 LEVEL_BELIEFS = (-0.5, 0, -1, -1, -1)
-ECHO_BELIEFS = (0, -0.5)
+ECHO_BELIEFS = (0, -0.5, -0.5)
 SLOPE_BELIEFS = (0, -2, -2.5)
 DRIFT_BELIEFS = (0, -0.5, -0.5)
 GROWTH_BELIEFS = (0, -0.5, -1.5, -3)
@@ -107,14 +107,14 @@ PACES = {
     HOUR: Pace(
         usual=48,
         reach=1_464,
-        level=(1e-5, 3e-4, 3e-3, 0.03, 0.2),
+        level=(1e-5, 1e-3, 0.03, 0.2),
         slope=(0,),
         drift=(0, 5e-3, 0.1),
         growth=(1e-11, 1e-7, 1e-4, EXACT),
         slope_fade=0,
         echo_fade=0.95,
         growth_fade=0.9995,
-        echo=(0.2, 0.99),
+        echo=(0.003, 0.2, 0.99),
     ),
 }
 
@@ -131,8 +131,8 @@ def drift_grid(pace: Pace, drifts: Drifts) -> tuple[Floats, Floats]:
     cycles = len(drifts.cycles)
     rows, beliefs = [], []
     for options in itertools.product(
-        zip(pace.level, LEVEL_BELIEFS, strict=True),
-        zip(pace.echo, ECHO_BELIEFS, strict=True),
+        zip(pace.level, LEVEL_BELIEFS, strict=False),
+        zip(pace.echo, ECHO_BELIEFS, strict=False),
         zip(pace.slope, SLOPE_BELIEFS, strict=False),
         zip(pace.drift, DRIFT_BELIEFS, strict=True) if cycles else [(0, 0)],
     ):

@@ -138,6 +138,20 @@ def _wide():
     return Case(model, frame.iloc[:2, :43].astype(object))
 
 
+def _forecast():
+    """Two shops by year and month, with a price for the months ahead."""
+    rng, months = np.random.default_rng(5), pd.date_range("2021-01-01", periods=40, freq="MS")
+    dates = pd.DataFrame({"year": months.year, "month": months.strftime("%b")})
+    frame = dates.merge(pd.DataFrame({"shop": ["north", "south"]}), how="cross")
+    frame["price"] = rng.uniform(4, 6, 80).round(1)
+    frame["y"] = np.tile([90, 200], 40) * np.exp(
+        frame.index / 99 - frame.price / 4 + rng.normal(0, 0.02, 80)
+    )
+    frame.loc[72:, "y"] = np.nan
+    model = best_fit(frame, "y").model
+    return Case(model, frame[list(model.columns)].tail(12).reset_index(drop=True).astype(object))
+
+
 _FAR = {"x": [1e7, -1e7, None]}
 _MAKERS = {
     "linear": lambda: _case(
@@ -178,6 +192,7 @@ _MAKERS = {
     "above": lambda: _case("y", ("x",), above=33, positive="33 or less"),
     "three classes": lambda: _case("grade", ("x", "z", MARKUP), _FAR, degree=2, lam=0.1),
     "wide": _wide,
+    "forecast": _forecast,
     "best": lambda: _best(_tangled, ("x", "z", "colour"), "number"),
     "best of classes": lambda: _best(
         lambda r, e: np.array(list("abc"))[np.digitize(_tangled(r, e), [0, 1.5])],

@@ -19,7 +19,9 @@ from fitsheet.export.working import UNFILLED
 
 FIRST = HEADING_ROW + 2  # counted from 1
 WITH_FORMULA = [
-    kind for kind in KINDS if kind not in ("three classes", "wide", "best", "best of classes")
+    kind
+    for kind in KINDS
+    if kind not in ("three classes", "wide", "best", "best of classes", "forecast")
 ]
 TEXTS = ["=1+1", "+1+1", "-1+1", "@SUM(1)", MARKUP, "<r>x</r>", "{=1+1}", "http://a.example"]
 TEXT_TABLE = pd.DataFrame({"=1+1": TEXTS, MARKUP: -1.5})

@@ -1,5 +1,8 @@
 """Best fit and Predict, for a series."""
 
+from datetime import datetime
+
+import pandas as pd
 import pytest
 from made_up_series import monthly, promotions, shops, transactions
 from visitor import NASTY, Visitor, trace
@@ -42,6 +45,13 @@ def test_an_input_can_be_dropped():
     visitor = opened(promotions()[0]).open("forecast-tabs", "How the rows were read")
     assert "“Price” higher" in visitor.text
     assert "“Price” higher" not in visitor.set("drivers", ["Promotion"]).text
+
+
+def test_predict_takes_a_time_of_day_for_an_hourly_series():
+    hours = pd.date_range("2024-01-01", periods=120, freq="h")
+    rows = pd.DataFrame({"When": hours, "Calls": 500 + 10 * hours.hour})
+    visitor = opened(rows).go("predict").set("value When", datetime(2024, 1, 6, 15))
+    assert "Calls: 650" in visitor.text
 
 
 def test_too_short_a_history_leaves_a_way_on():

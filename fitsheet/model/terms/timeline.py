@@ -99,6 +99,11 @@ class Timeline(Term):
     def names(self) -> list[str]:
         return ["forecast"]
 
+    @property
+    def needs_time_of_day(self) -> bool:
+        """Whether one date column tells periods apart that are shorter than a day."""
+        return len(self.time) == 1 and bool(np.diff(self.starts).min() < 0.99)
+
     def write(self, rows: Rows, out: Floats) -> None:
         out[:, 0] = ex.evaluate(self._figure(0), rows)
 
@@ -175,3 +180,7 @@ class Timeline(Term):
         figures = array(stored.figures, 3, len(codes) + 1, len(starts))
         effects = array(stored.effects, 2, len(codes) + 1, len(inputs) + 1)
         return cls(time, starts, by, codes, figures, inputs, effects, stored.least, stored.most)
+
+
+def timeline_in(terms: Sequence[Term]) -> Timeline | None:
+    return next((term for term in terms if isinstance(term, Timeline)), None)

@@ -11,6 +11,7 @@ from fitsheet.forecast.parts import Pattern, take_apart
 from fitsheet.forecast.series import SeriesSet
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import Chart, Trace
+from fitsheet.present.sentences import forecast_parts
 from fitsheet.present.sentences import forecasts as words
 from mlcore.types import Floats, Ints
 
@@ -71,14 +72,14 @@ def part_charts(source: SeriesSet, member: Member, periods: int) -> list[Chart]:
             dates, np.clip(trend, member.floor, member.ceiling), "Without the season", base.FIT
         ),
     ]
-    alt = words.in_parts(source, member)[0]
+    alt = forecast_parts.in_parts(source, member)[0]
     caption = base.thinned_caption(len(actual), past)
     charts = [Chart(data, _layout(source), alt, "Trend", caption)]
     return charts + [_pattern_chart(source, pattern) for pattern in parts.patterns]
 
 
 def _pattern_chart(source: SeriesSet, pattern: Pattern) -> Chart:
-    sizes, relative, noun = words.season_sizes(source, pattern)
+    sizes, relative, noun = forecast_parts.season_sizes(source, pattern)
     names = [name[:3] if name.isalpha() else name for name in sizes.index]
     bars = {"type": "bar", "x": names, "y": sizes.to_numpy(), "marker": {"color": base.FIT}}
     shares = (
@@ -89,7 +90,9 @@ def _pattern_chart(source: SeriesSet, pattern: Pattern) -> Chart:
         "yaxis": base.axis(f"Against a normal {noun}", zeroline=True) | shares,
         "showlegend": False,
     }
-    return Chart([bars], layout, words.season(source, pattern), f"Through the {pattern.cycle.name}")
+    return Chart(
+        [bars], layout, forecast_parts.season(source, pattern), f"Through the {pattern.cycle.name}"
+    )
 
 
 def trials_chart(source: SeriesSet, member: Member, trials: tuple[Trial, ...]) -> Chart:

@@ -12,6 +12,7 @@ from fitsheet.export.own_sheet import own_marks
 from fitsheet.export.report import report
 from fitsheet.export.survey_cells import typed_columns
 from fitsheet.export.workbook import workbook
+from fitsheet.model.terms.timeline import timeline_in
 from fitsheet.plan import LONGEST_REMARK, LONGEST_TITLE, ListMarks
 from fitsheet.tables import Table
 from fitsheet.ui import controls, text
@@ -43,9 +44,10 @@ def downloads(analysis: Analysis, use: InUse) -> None:
         text.note("Type inputs and get predictions in Excel, by live formulas with no macros.")
     with file:
         download("Model file", "fitsheet-model.json", model.to_json)
-        text.note(
-            "To open here another day. It holds column names, labels and averages, but no rows."
-        )
+        holds = "column names, labels and averages, but no rows"
+        if timeline_in(model.design.terms):
+            holds = "a figure for every period, and the past ones may be close to your own"
+        text.note(f"To open here another day. It holds {holds}.")
     marks = analysis.plan.list_marks or own_marks(analysis.table)
     if (formula := analysis.recall(cell_formula, model, marks)) is None:
         text.note(why_no_formula(model))

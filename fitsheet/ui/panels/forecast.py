@@ -9,6 +9,7 @@ from fitsheet.forecast.forecast import Forecast, Member
 from fitsheet.forecast.layout import possible_keys
 from fitsheet.notes import Note
 from fitsheet.present.charts import forecasts as drawn
+from fitsheet.present.sentences import forecast_parts
 from fitsheet.present.sentences import forecasts as words
 from fitsheet.present.sentences.series_notes import ORDINARY
 from fitsheet.ui import controls, guard, text
@@ -75,7 +76,7 @@ def forecast_view(analysis: Analysis) -> None:
         label, figures = words.summed(source, member, periods)
         middle, ends = words.with_range(figures, source.column)
         text.headline(f"{label} {middle}", f"95% range {ends}")
-    text.bullets(words.in_parts(source, member))
+    text.bullets(forecast_parts.in_parts(source, member))
     for note in forecasts.notes(analysis):
         if note.level == "warning":
             text.warning(note)

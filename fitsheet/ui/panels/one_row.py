@@ -14,6 +14,7 @@ from fitsheet.data.values import BLANK, DAY_ZERO
 from fitsheet.errors import UserError
 from fitsheet.export.target_format import is_clock
 from fitsheet.model.model import Model
+from fitsheet.model.terms.timeline import timeline_in
 from fitsheet.present.charts.base import Chart
 from fitsheet.present.charts.predictions import profile_chart, waterfall
 from fitsheet.present.sentences import predictions as words
@@ -129,7 +130,9 @@ def _field(row: OneRow, name: str) -> None:
         return
     assert not isinstance(cell, str)
     if column.kind == "date":
-        _date_field(label, key, cell, changed)
+        timeline = timeline_in(row.model.design.terms)
+        draw = _moment_field if timeline and timeline.needs_time_of_day else _date_field
+        draw(label, key, cell, changed)
         return
     factor = 100 if column.percent else 1
     value = None if cell is None else float(f"{cell * factor:.12g}")
@@ -154,6 +157,17 @@ def _step(row: OneRow, name: str) -> float:
     step = 10.0 ** math.floor(math.log10((high - low) / 5 or 1))
     is_whole = all(float(end).is_integer() for end in (low, high, row.model.typical[name]))
     return max(step, 1.0) if is_whole else step
+
+
+def _moment_field(
+    label: str, key: str, days: float | None, changed: Callable[[Cell], None]
+) -> None:
+    zero, day = DAY_ZERO.item(), timedelta(1)
+    moment = None if days is None else zero + timedelta(minutes=round(days * 24 * 60))
+    tie = controls.bound(
+        key, moment, lambda typed: changed((typed - zero) / day if typed else None)
+    )
+    st.datetime_input(label, moment, format="YYYY-MM-DD", **tie)
 
 
 def _date_field(label: str, key: str, days: float | None, changed: Callable[[Cell], None]) -> None:

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from fitsheet.data.values import DAY_ZERO
 from fitsheet.export.sheets import DATE_FORMAT, MOMENT_FORMAT
 from fitsheet.export.xlsx_cells import CellColumn, xlsx_file
+from mlcore.types import Mask
 
 # Excel in much of Europe splits a CSV at semicolons, so a cell can start after one too.
 _FORMULA_START = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[=+\-@＝＋－＠])")
@@ -80,13 +82,13 @@ def cell_column(series: "pd.Series[Any]", code: str = "") -> CellColumn:
             formats = pd.Index([DATE_FORMAT, MOMENT_FORMAT])
             timed = pd.Categorical.from_codes((days % 1 > 0).astype(np.int8), formats)
             return replace(empty, numbers=days, formats=timed.remove_unused_categories())
-    cells = series.tolist()
-    stored = [cell if type(cell) is str else _stored(cell) for cell in cells]
-    numbers = np.array([math.nan if type(cell) is str else cell for cell in stored], float)
-    found = replace(
-        empty, numbers=numbers, texts=as_texts([c if type(c) is str else "" for c in stored])
-    )
-    kinds = set(map(type, cells))
+    cells = series.to_numpy(object)
+    kinds, stored = set(map(type, cells)), cells
+    if not kinds <= {float, int, str} or not _fit_a_cell(cells[~_are_texts(cells)]):
+        stored = np.array([cell if type(cell) is str else _stored(cell) for cell in cells], object)
+    is_text = _are_texts(stored)
+    numbers = np.where(is_text, np.nan, stored).astype(float)
+    found = replace(empty, numbers=numbers, texts=as_texts(np.where(is_text, stored, "")))
     if kinds & {bool, np.bool_}:
         found = replace(found, is_boolean=np.array([isinstance(c, bool | np.bool_) for c in cells]))
     if any(issubclass(kind, datetime) for kind in kinds):
@@ -94,6 +96,14 @@ def cell_column(series: "pd.Series[Any]", code: str = "") -> CellColumn:
         is_date = [isinstance(cell, datetime) for cell in cells]
         found = replace(found, formats=pd.Categorical(np.where(is_date, dated, code)))
     return found
+
+
+def _are_texts(cells: NDArray[np.object_]) -> Mask:
+    return np.array([type(cell) is str for cell in cells], bool)
+
+
+def _fit_a_cell(numbers: NDArray[np.object_]) -> bool:
+    return bool((np.abs(numbers.astype(float)) < 1e15).all())
 
 
 def _stored(cell: Any) -> float | str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
+from xlsxwriter.utility import xl_col_to_name
 
 from fitsheet.export import sheets
 from fitsheet.export.cell_text import printable
@@ -22,6 +23,7 @@ from fitsheet.model.model import Model
 from fitsheet.words import quoted
 
 INSTRUCTION = "Type or paste your values in the yellow cells. For more rows, fill a whole row down."
+IN_VIEW = 6  # columns of inputs that leave the answer on a small screen
 MOST_READY_ROWS, FEWEST_READY_ROWS = 200, 5
 READY_CHARACTERS = 1_000_000  # wide models get fewer ready rows, so that the file opens quickly
 
@@ -41,7 +43,10 @@ _STYLES = {
 def workbook(model: Model) -> bytes:
     example, file = typed_example(model.columns, model.typical), BytesIO()
     with sheets.new_book(file) as book:
-        sheet = titled_sheet(book, "Predict", INSTRUCTION, f"Predict {quoted(model.target.name)}")
+        far = f" The answer is in column {xl_col_to_name(len(example))}." * (len(example) > IN_VIEW)
+        sheet = titled_sheet(
+            book, "Predict", INSTRUCTION + far, f"Predict {quoted(model.target.name)}"
+        )
         references = References(book, model)
         working = Working(model, references)
         references.write()

@@ -139,6 +139,9 @@ def own_sheet(model: Model, table: Table, predicted: pd.DataFrame | None = None)
         predicted = model.predict(table)
     numbers = sheet.rows if is_whole else sheet.rows[table.frame.index.get_indexer(predicted.index)]
     added = predicted[list(headings)].set_axis(numbers)
+    if (scale := model.target.column).scale and not model.target.classes:
+        nearest = [scale.point(place) for place in predicted["prediction"].tolist()]
+        added.insert(1, f"{headings['prediction']}, in words", nearest)
     if is_whole and len(aside := _set_aside(sheet)):
         added = pd.concat([added, pd.DataFrame({"note": SET_ASIDE}, aside)])
     figures = [figure for figure in headings if figure != "note"]

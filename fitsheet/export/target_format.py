@@ -59,8 +59,9 @@ class Style:
             return [clock.replace("−", "-").replace(".", decimal) for clock in clocks]
         before, after = ("", "%") if self.column.percent else self._signs
         shown = (values * (100 if self.column.percent else 1)).round(self.places).tolist()
+        grouped = "," * bool(self.column.currency and decimal == ".")
         return [
-            f"{'-' * (v < 0)}{before}{f'{abs(v):.{self.places}f}'.replace('.', decimal)}{after}"
+            f"{'-' * (v < 0)}{before}{f'{abs(v):{grouped}.{self.places}f}'.replace('.', decimal)}{after}"
             if math.isfinite(v)
             else ""
             for v in shown

@@ -136,6 +136,13 @@ def test_predictions_are_in_the_targets_format(write, text, value, code):
     assert (found, code in shown) == (pytest.approx(value, rel=0.01), True)
 
 
+def test_a_rating_is_also_given_in_words():
+    points = ["Never", "Rarely", "Sometimes", "Often"]
+    table = read_table("\n".join(["x,y", *(f"{n},{points[n // 10]}" for n in range(40))]).encode())
+    back = parsed(own_sheet(train(table, Spec("y", ("x",)), 0).model, table).to_csv())
+    assert [back[row][3] for row in (0, 5, 15, 25, 35)] == ["predicted y, in words", *points]
+
+
 def test_a_ranked_list_holds_the_headings_and_those_rows():
     sheet = own_sheet(line(), read_table(b"Calls\n\nname,x\na,1\nb,3\nc,2\n"))
     back = parsed(sheet.only(pd.Index([5, 6])).to_csv())

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,7 @@ from visitor import Visitor, shop, trace
 
 from fitsheet import UserError
 from fitsheet.evaluate.gains import Gains
-from fitsheet.ui.download import _Making
-from fitsheet.ui.guard import FAULT
+from fitsheet.ui.download import Handover
 
 COURSE_WORDS = r"λ|z-score|descent|log loss|\bfolds?\b|\blevels?\b|\bterms?\b"
 
@@ -165,15 +165,24 @@ def test_the_formula_starts_from_the_files_own_marks_and_says_what_it_gives():
 
 
 @pytest.mark.parametrize("trouble", [UserError("“secret” is too long."), KeyError("secret")])
-def test_a_failed_download_tells_the_page_and_logs_nothing_of_the_users(trouble, caplog):
+def test_a_failed_download_is_raised_on_the_page_and_logs_nothing_of_the_users(trouble, caplog):
     def make():
         raise trouble
 
-    making = _Making(make)
+    handover = Handover()
+    with pytest.raises(type(trouble)):
+        handover.give(make)
     with pytest.raises(RuntimeError) as logged:
-        making.file()
+        handover.take(make)
     logging.getLogger("test").error("as Streamlit does", exc_info=logged.value)
     assert "secret" not in caplog.text
-    with pytest.raises(UserError) as shown:
-        making.check()
-    assert str(shown.value) == (str(trouble) if isinstance(trouble, UserError) else FAULT)
+
+
+def test_a_download_is_the_pages_latest_file_whichever_side_asks_first():
+    handover = Handover()
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(handover.take, lambda: "stale")
+        handover.give(lambda: "first")
+        assert waiting.result() == "first"
+    handover.give(lambda: "second")
+    assert handover.take(lambda: "stale") == "second"

@@ -71,7 +71,7 @@ def _ranked(
         tie = controls.bound("top", top, controls.setter("top"))
         st.number_input("How many?", 1, len(order), top, width=140, **tie)
         many_rows.sheet_downloads(
-            analysis, table, lambda: sheet.only(sheet.sheet.rows[positions]), f"top {top}"
+            analysis, table, lambda: sheet.only(sheet.sheet.rows[positions]), "ranked"
         )
     text.sentence(words.top_words(chances[order], top, use.model.target.classes[1]))
     many_rows.show_rows(analysis, use, sheet, positions, "ranked", "hit" not in predicted)

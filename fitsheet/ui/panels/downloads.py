@@ -18,7 +18,6 @@ from fitsheet.tables import Table
 from fitsheet.ui import controls, text
 from fitsheet.ui.download import download
 from fitsheet.ui.panels.fit import equation
-from fitsheet.ui.session import session
 from fitsheet.words import listed, quoted
 
 MARKS: dict[ListMarks, str] = {
@@ -26,7 +25,6 @@ MARKS: dict[ListMarks, str] = {
     ";,": "=ROUND(1,5; 0)",
     ";.": "=ROUND(1.5; 0)",
 }
-REPORT_FIELDS = ("report_title", "report_author", "report_remark", "report_appendix")
 
 
 def marks_choice(analysis: Analysis, table: Table) -> ListMarks:
@@ -87,14 +85,9 @@ def report_button(analysis: Analysis) -> None:
         st.text_input("Your name", plan.report_author, LONGEST_TITLE, **tie("report_author"))
         st.text_area("A remark", plan.report_remark, 90, LONGEST_REMARK, **tie("report_remark"))
         controls.switch("Add an appendix with the details", "report_appendix", plan.report_appendix)
-        visitor = session()
-
-        def written() -> str:
-            """With the words as they are at the click, which may be what sent the last of them."""
-            said = visitor.analysis.plan
-            return report(analysis.but(**{name: getattr(said, name) for name in REPORT_FIELDS}))
-
-        download("Download the report", "fitsheet-report.html", written, type="primary")
+        download(
+            "Download the report", "fitsheet-report.html", lambda: report(analysis), type="primary"
+        )
         text.note(
             "Two pages that open offline and print well. Its charts hold points from your table."
         )

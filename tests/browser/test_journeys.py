@@ -16,7 +16,6 @@ from visitor import NASTY, csv, shop
 from benchmarks import driver
 from benchmarks.driver import answer, click, go, pick, settle, slider, upload
 
-BOLD = "b:not(.fs-matters td > b)"  # an effect is bold by design
 STILL = {"reduced_motion": "reduce"}
 PLOTTED = "[...document.querySelectorAll('.fs-plot')].map(p => p._fullData.map(t => Array.from(t.y ?? [])))"
 
@@ -94,10 +93,7 @@ def test_users_text_stays_text_on_pages_and_in_the_report(visit, browser, tmp_pa
     for title in ("Data", "Best fit", "Linear", "Logistic", "Overfitting", "Predict"):
         main = go(page, title).get_by_test_id("stMain")
         assert NASTY in main.inner_text().replace("\u2060", "")
-        assert (
-            main.locator(f"img, {BOLD}, i, strong, a[href], .katex, tspan[style*=bold]").count()
-            == 0
-        )
+        assert main.locator("img, b, i, strong, a[href], .katex, tspan[style*=bold]").count() == 0
     assert odd in main.inner_text().replace("\u2060", "")
 
     click(page, "Take it to Excel", "tab")
@@ -109,7 +105,7 @@ def test_users_text_stays_text_on_pages_and_in_the_report(visit, browser, tmp_pa
     expect(report.locator(".js-plotly-plot")).to_have_count(3)
     assert NASTY in report.locator("h1").inner_text()
     assert NASTY in report.locator(".xtitle").first.text_content()
-    assert report.locator("main").locator(f"img, {BOLD}, i, script").count() == 0
+    assert report.locator("main").locator("img, b, i, script").count() == 0
 
 
 def test_long_work_shows_progress_and_can_be_stopped(visit):

@@ -20,6 +20,7 @@ ROUNDS_PER_STEP = 2
 FEW_WEIGHTS = 30  # with no more, rounds cost next to nothing
 CLASS_CORRECTIONS = 3
 SETTLED = 0.05  # a step that gains less than this much log-likelihood for each weight is the last
+CROWDED = 0.5
 LEAST_NOISE = 1e-24
 FARTHEST_SHIFT = 5
 VARIANCES = (1e-12, 1e3)
@@ -96,7 +97,10 @@ def settle(
             )
             if family.noisy and clusters is None:
                 rest = squares - step[:, 0] @ (2 * downhill[:, 0] - grams[0] @ step[:, 0])
-                noise = max(rest, 1e-9 * squares, LEAST_NOISE) / max(m - 1 - freedom.sum(), 1)
+                rest = max(rest, 1e-9 * squares, LEAST_NOISE) / max(m - 1 - freedom.sum(), 1)
+                # With a weight for every row, less noise always finds a fit that seems to earn it.
+                crowded = len(theta) >= m and freedom.sum() > CROWDED * m
+                noise = max(rest, noise) if crowded else rest
             if left == 1 and taken < steps:  # the next parabola will take up the new penalties
                 break
         objective = Objective(family, X, y, m, lam[1:])

@@ -12,7 +12,6 @@ from mlcore.types import Floats
 
 SAMPLE_ROWS = 4_000
 COUNTED_FROM_ROWS = 100
-CHOICE_ALLOWANCE = 1.04  # rows left out of a fit still had a say in which terms it has
 ROWS_PER_STRETCH = 10
 MOST_STRETCHES = 8
 # The p-values below which errors are taken to grow with the prediction, or to vary in another way.
@@ -92,7 +91,7 @@ def ranges_from_misses(
     if len(sizes) >= COUNTED_FROM_ROWS and spreads.all():
         relative = sizes / spread_at(scores, knots, spreads)
         multiplier = float(np.quantile(relative, 0.95, method="weibull"))
-    return Ranges(multiplier * (1 if levered else CHOICE_ALLOWANCE), knots, spreads, levered)
+    return Ranges(multiplier, knots, spreads, levered)
 
 
 def holding(misses: Floats, half_widths: Floats) -> float:

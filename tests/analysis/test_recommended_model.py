@@ -221,3 +221,31 @@ def test_less_penalty_fits_the_training_rows_closer_and_unseen_ones_worse():
     assert stiff > chosen > loose
     stiff, chosen, loose = (run.model.record.holdout_error for run in runs)
     assert chosen < min(stiff, loose)
+
+
+def test_a_rating_stays_on_its_scale():
+    rng, frame = table(300, 2)
+    answers = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])
+    y = answers[np.digitize(frame.x0 + rng.normal(0, 0.4, 300), [-1, -0.3, 0.3, 1])]
+    found = best_fit(frame.assign(y=y), "y").model.predict(4 * frame)
+    assert (found.low.min(), found.high.max()) == (1, 5)
+
+
+def test_a_season_is_left_to_the_input_that_foretells_it():
+    rng, day = np.random.default_rng(0), np.arange(730)
+    warmth = 15 - 10 * np.cos(day / 58.1) + rng.normal(size=730)
+    drift = np.convolve(rng.normal(0, 5, 749), np.ones(20), "valid")
+    frame = pd.DataFrame({"day": day, "warmth": warmth, "y": 300 + 20 * warmth + day / 3 + drift})
+    assert best_fit(frame, "y", ["day", "warmth"], latest="day").error < 2 * drift.std()
+
+
+def test_fifty_classes_and_a_rare_one():
+    rng, frame = table(620, 2)
+    frame["home"] = rng.choice([f"C{n}" for n in range(50)], 620)
+    y = np.where(rng.random(620) < 0.9, frame.home, "C0")
+    assert best_fit(frame.assign(y=y), "y", list(frame)).error < 1.2  # guessing has 3.8
+    rng, frame = table(10_000, 4)
+    chance = 1 / (1 + np.exp(6 - 1.5 * frame.x0))
+    analysis = best_fit(frame.assign(y=np.where(rng.random(10_000) < chance, "fraud", "ok")), "y")
+    assert analysis.model.predict(frame).probability.sum() == pytest.approx(chance.sum(), rel=0.25)
+    assert analysis.beats_guessing

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.shapes import SHAPES, Shape, obstacle
 from fitsheet.data.values import Numbers
-from fitsheet.evaluate.recommend.bases import Basis
 from fitsheet.evaluate.recommend.draft import NO_PENALTY, Block, within
 from fitsheet.evaluate.recommend.finish import finished
 from fitsheet.evaluate.recommend.sampling import learn_sample
 from fitsheet.evaluate.recommend.scales import Scale, plain_scale
-from fitsheet.evaluate.recommend.search import curve_blocks, search
+from fitsheet.evaluate.recommend.search import bases_of, curve_blocks, does_time_bend, search
 from fitsheet.evaluate.recommend.trendlines import best_shape, fit_trendline
 from fitsheet.model.known_inputs import Span
 from fitsheet.model.predictor import Predictor
@@ -60,14 +59,14 @@ def choose(
     """Everything is learned from `rows`. `shape` insists on one, where there is one numeric input."""
     sample = learn_sample(dataset, rows)
     plain = plain_scale(dataset.target, dataset.y[rows])
-    bases = [basis for known in sample.known if (basis := Basis.learn(known, sample.rows))]
+    bases = bases_of(sample)
     allowed = [each for each, reason in obstacles(dataset).items() if bases and not reason]
     if allowed and shape is not None and shape != "flexible":
         span, spare = bases[0].known, curve_blocks(bases[0])
         assert isinstance(span, Span)
         draft = fit_trendline(sample, plain, span, shape)
     else:
-        found = search(sample, plain, bases, progress)
+        found = search(sample, plain, bases, does_time_bend(dataset, rows, plain), progress)
         progress(0.9)
         draft, spare = found.flexible, list(found.spare)
         if not allowed:

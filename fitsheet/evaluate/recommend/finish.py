@@ -30,6 +30,8 @@ MOST_PASSES, SMALL_STEP = (
 )  # a step that moves scores by less, as a typical size, is the last
 MOST_JOINT_WEIGHTS = 1_500
 SHAPE_KNOTS = 12
+# A row left out of a fit still had a say in its terms and penalties, more so with many for each row.
+FLATTERY, FLATTERY_PER_WEIGHT = 0.01, 0.6
 
 
 def finished(
@@ -140,4 +142,6 @@ def _ranges(draft: Draft, covariance: Covariance, levered: bool) -> Ranges | Non
         expected = (slope / np.sqrt(bends + 1e-12)).clip(1e-150)
     else:
         knots, expected = knots[:1], expected[:1]
+    if any(block.kind != "free" for block in draft.blocks):
+        sizes *= 1 + FLATTERY + FLATTERY_PER_WEIGHT * float(fit.freedom.sum()) / len(sizes)
     return ranges_from_misses(sizes, scores, knots, expected, covariance.freedom, levered)

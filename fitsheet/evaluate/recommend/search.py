@@ -5,20 +5,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fitsheet.data.dataset import Dataset
+from fitsheet.data.split import thin
 from fitsheet.evaluate.recommend.bases import Basis
 from fitsheet.evaluate.recommend.draft import Block, Draft, Kind, Sample, width, within
 from fitsheet.evaluate.recommend.interactions import with_interactions
+from fitsheet.evaluate.recommend.sampling import learn_sample
 from fitsheet.evaluate.recommend.scales import Scale, curved_scales
+from fitsheet.model.design import Design
 from fitsheet.model.known_inputs import Span
 from fitsheet.model.terms.lookups import Lookup, Lookups
 from fitsheet.model.terms.polynomial import Polynomial
 from fitsheet.progress import Progress
 from mlcore.screening import block_strength
+from mlcore.splits import hold_out_latest
+from mlcore.types import Ints
 
 BEND_COLUMNS = 260  # with more, only the bends that the errors call for most are tried
 ADDITIVE_SHARE = 0.7  # of the columns; the rest are left for interactions
 # Among more inputs, some new row is sure to hold a wild value, so their lines level off.
 MOST_ENDLESS_LINES = 20
+TRIAL_ROWS, FEWEST_TRIAL_ROWS, TIME_MUST_SAVE = 3_000, 24, 0.1
 PLAIN_FAVOUR = 0.005  # inputs add up, unless another scale misses by this much less
 CURVES_MUST_SAVE = 0.004  # of the loss, for a model with no equation to read
 
@@ -35,7 +42,9 @@ class Search:
         return self.flexible if better else self.straight
 
 
-def search(sample: Sample, plain: Scale, bases: Sequence[Basis], progress: Progress) -> Search:
+def search(
+    sample: Sample, plain: Scale, bases: Sequence[Basis], time_bends: bool, progress: Progress
+) -> Search:
     room = int(ADDITIVE_SHARE * sample.most_columns)
     readable = sum(isinstance(basis.known, Span) for basis in bases) <= MOST_ENDLESS_LINES
     lines = [_straight(basis) if readable else curve_blocks(basis)[0] for basis in bases]
@@ -44,6 +53,7 @@ def search(sample: Sample, plain: Scale, bases: Sequence[Basis], progress: Progr
     straight = sample.fit(plain, lines)
     progress(0.15)
     blocks = _curves(straight, bases, room)
+    blocks = blocks if time_bends else _straight_in_time(blocks, sample)
     flexible = sample.fit(plain, blocks)
     spare, favour = flexible.blocks, PLAIN_FAVOUR
     for scale in curved_scales(plain, sample.y):
@@ -56,6 +66,40 @@ def search(sample: Sample, plain: Scale, bases: Sequence[Basis], progress: Progr
         straight = rival if rival.beats(straight) else straight
     flexible = with_interactions(flexible, [b for b in bases if b.known.source != sample.clock])
     return Search(straight, flexible, spare)
+
+
+def does_time_bend(dataset: Dataset, rows: Ints, plain: Scale) -> bool:
+    """Whether a bend along the dates helps on later rows.
+
+    It follows a change of level, but it also soaks up seasons that other inputs would foretell.
+    """
+    if dataset.times is None or dataset.split.latest not in dataset.values:
+        return True
+    rows = thin(rows, TRIAL_ROWS)
+    if len(rows) < FEWEST_TRIAL_ROWS or not np.ptp(dataset.times[rows]):
+        return False
+    later = hold_out_latest(dataset.times[rows], 0.25)
+    sample, tested = learn_sample(dataset, rows[~later]), rows[later]
+    blocks = within(
+        sample.most_columns, [b for each in bases_of(sample) for b in curve_blocks(each)]
+    )
+
+    def loss(blocks: list[Block]) -> float:
+        design = Design(sample.known, tuple(block.term for block in blocks))
+        theta = plain.weights(sample.fit(plain, blocks).fit.theta)
+        return plain.outcome.mean_loss(
+            design.scores(dataset.values, tested, theta), dataset.y[tested]
+        )
+
+    return loss(blocks) < (1 - TIME_MUST_SAVE) * loss(_straight_in_time(blocks, sample))
+
+
+def bases_of(sample: Sample) -> list[Basis]:
+    return [basis for known in sample.known if (basis := Basis.learn(known, sample.rows))]
+
+
+def _straight_in_time(blocks: Sequence[Block], sample: Sample) -> list[Block]:
+    return [block for block in blocks if (block.kind, block.inputs) != ("bend", (sample.clock,))]
 
 
 def _block(kind: Kind, basis: Basis, lookup: Lookup) -> Block:

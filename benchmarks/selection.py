@@ -62,7 +62,7 @@ class Trial:
         y = signal / signal.std() + rng.normal(0, self.noise, len(x))
         y -= (y.min() - 0.5) * (self.seed % 2)
         frame = pd.DataFrame(x).add_prefix("x")
-        model = best_fit(frame[:rows].assign(y=y[:rows]), "y", list(frame)).model
+        model = best_fit(frame[:rows].assign(y=y[:rows]), "y", list(frame.columns)).model
         X = np.column_stack([np.ones(len(x)), x])
         line = X[rows:] @ np.linalg.lstsq(X[:rows], y[:rows])[0]
         ours = model.predict(frame[rows:])["prediction"].to_numpy()
@@ -82,7 +82,7 @@ def called_useful(inputs: int, classes: bool, count: int, seed: int) -> float:
         rows, spread = ROWS[number % len(ROWS)], list(SPREADS)[number % len(SPREADS)]
         frame = pd.DataFrame(SPREADS[spread](rng, (rows, inputs))).add_prefix("x")
         y = rng.permutation(rows) % 2 if classes else rng.lognormal(0, 0.5, rows)
-        claims += best_fit(frame.assign(y=y), "y", list(frame)).beats_guessing
+        claims += best_fit(frame.assign(y=y), "y", list(frame.columns)).beats_guessing
     return claims / count
 
 

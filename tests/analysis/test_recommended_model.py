@@ -243,7 +243,7 @@ def test_fifty_classes_and_a_rare_one():
     rng, frame = table(620, 2)
     frame["home"] = rng.choice([f"C{n}" for n in range(50)], 620)
     y = np.where(rng.random(620) < 0.9, frame.home, "C0")
-    assert best_fit(frame.assign(y=y), "y", list(frame)).error < 1.2  # guessing has 3.8
+    assert best_fit(frame.assign(y=y), "y", list(frame), groups=None).error < 0.7  # truth: 0.3
     rng, frame = table(10_000, 4)
     chance = 1 / (1 + np.exp(6 - 1.5 * frame.x0))
     analysis = best_fit(frame.assign(y=np.where(rng.random(10_000) < chance, "fraud", "ok")), "y")

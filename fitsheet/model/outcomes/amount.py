@@ -87,7 +87,8 @@ class Softened(_Amount):
 
     def to_scores(self, predictions: Floats) -> Floats:
         mean = np.maximum(predictions / self.unit, 1e-300)
-        return mean + np.log(-np.expm1(-mean))
+        scores: Floats = mean + np.log(-np.expm1(-mean))
+        return scores
 
     @property
     def scale_name(self) -> str:

@@ -38,7 +38,8 @@ class Share(Number):
 
     def to_scores(self, predictions: Floats) -> Floats:
         shares = (predictions / self.whole).clip(1e-12, 1 - 1e-12)
-        return np.log(shares / (1 - shares))
+        log_odds: Floats = np.log(shares / (1 - shares))
+        return log_odds
 
     # The range is even around arcsin √share, on which a share's errors are of one size.
 

@@ -14,7 +14,7 @@ from fitsheet.progress import Progress
 from mlcore.types import Floats, Ints
 
 MOST_ORIGINS, FEWEST_ORIGINS, MOST_FITS = 6, 2, 90
-SHORTEST_TRIAL = 4  # periods of history
+SHORTEST_TRIAL, LONGEST_TRIAL = 4, 15_000  # periods of history
 CLEARLY = Bar(1, 0.06, 1)  # a guess is beaten by one standard error, and 3% of the typical miss
 ABOUT_AS_GOOD = 1.4  # in squared error: the plainest guess within this of the best is the one shown
 LAST, AVERAGE = "last", "average"  # the other guesses are named for the cycle that they repeat
@@ -110,8 +110,9 @@ def _cuts(history: History, periods: int, origins: int) -> tuple[Ints, int]:
 def _trial(member: Member, cut: int, distance: int) -> Trial:
     whole = member.series.history
     history, ahead = whole.until(cut), slice(cut, cut + distance)
-    outlook = forecast_history(history, ahead.stop - len(history.values), member.outlook.shortlist)
-    paths = np.array([outlook.expected, outlook.low, outlook.high])[:, ahead]
+    latest, steps = history.latest(LONGEST_TRIAL), ahead.stop - len(history.values)
+    outlook = forecast_history(latest, steps, member.outlook.shortlist)
+    paths = np.array([outlook.expected, outlook.low, outlook.high])[:, -distance:]
     figures = np.clip(outlook.moved(paths, whole.inputs[ahead]), member.floor, member.ceiling)
 
     known = np.flatnonzero(~np.isnan(history.values))

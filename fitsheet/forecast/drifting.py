@@ -16,6 +16,8 @@ from scipy.linalg.lapack import dtbtrs
 
 from mlcore.types import Floats
 
+CACHED_CELLS = 100_000
+
 
 @dataclass(frozen=True)
 class Drifts:
@@ -82,7 +84,7 @@ class Drifts:
         for lag in np.flatnonzero(self.difference[: len(columns)]):
             differenced[lag:] += self.difference[lag] * columns[: len(columns) - lag]
         stacked = np.tile(differenced.T, len(lower)).T
-        return _solve(lower, stacked).reshape(*lower.shape[:2], -1)
+        return _solve_in_stretches(lower, stacked).reshape(*lower.shape[:2], -1)
 
     def restore(self, lower: Floats, surprises: Floats) -> Floats:
         """D⁻¹ L surprises: the series that they add up to. It undoes `surprises`."""
@@ -148,6 +150,24 @@ def _bands(taps: Floats, sizes: Floats) -> Floats:
     earlier = sliding_window_view(np.pad(sizes, (width - 1, 0)), width)[:, width - 1 - used]
     bands: Floats = earlier @ pairs
     return bands
+
+
+def _solve_in_stretches(lower: Floats, columns: Floats) -> Floats:
+    """LAPACK reads all of L once for each column, so L is handed over in stretches that fit a cache.
+
+    Each starts with the last rows of the one before, which stand as they were solved.
+    """
+    bands, width = lower.reshape(-1, lower.shape[2]), lower.shape[2]
+    length = max(CACHED_CELLS // width, 4 * width)
+    outside = np.arange(width)[:, None] + np.arange(width) >= width
+    columns[:length] = _solve(bands[None, :length], columns[:length])
+    for start in range(length, len(bands), length):
+        rows = slice(start - width, start + length)
+        stretch = bands[rows].copy()
+        stretch[:width] *= outside
+        stretch[:width, 0] = 1
+        columns[rows] = _solve(stretch[None], columns[rows])
+    return columns
 
 
 def _solve(lower: Floats, columns: Floats, transposed: str = "N") -> Floats:

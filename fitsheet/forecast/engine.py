@@ -37,6 +37,11 @@ class History:
         end = np.flatnonzero(~np.isnan(self.values[:periods]))[-1] + 1
         return replace(self, values=self.values[:end], inputs=self.inputs[:end])
 
+    def latest(self, periods: int) -> "History":
+        cut = max(len(self.values) - periods, 0)
+        cut += int(np.isnan(self.values[cut:]).argmin())
+        return History(self.calendar, self.first + cut, self.values[cut:], self.inputs[cut:])
+
     def positions(self, ahead: int = 0) -> Ints:
         return self.first + np.arange(len(self.values) + ahead)
 
@@ -140,7 +145,7 @@ def _blend(
             totals = regression.weights(variances, beliefs, known[-SCREENED_PERIODS]).sum(
                 axis=(0, 2)
             )
-            shortlist = np.argsort(-totals, kind="stable")[: min(SHORTLIST, affordable + 1)]
+            shortlist = np.argsort(-totals, kind="stable")[: min(SHORTLIST, affordable)]
         variances, beliefs = variances[shortlist], beliefs[shortlist]
     weights = regression.weights(variances, beliefs)
     rows = heaviest(weights, min(MOST_AVERAGED, affordable))

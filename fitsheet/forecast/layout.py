@@ -131,13 +131,19 @@ def _key(
 ) -> tuple[str, ...] | None:
     """The fewest columns that leave one row to a period, in series with few gaps."""
     codes = {name: pd.factorize(frame[name], use_na_sentinel=False)[0] for name in names}
-    steps = positions - positions.min()
+    steps, length = positions - positions.min(), np.ptp(positions) + 1
+    # A key that repeats in the first rows of time is no key, and few rows are quick to look at.
+    earliest = np.argsort(steps, kind="stable")[: likelihood.SAMPLE_ROWS]
     for by in itertools.chain(*(itertools.combinations(names, size) for size in (1, 2))):
-        series = codes[by[0]] * (codes[by[-1]].max() + 1) + codes[by[-1]]
+        first, second = codes[by[0]], codes[by[-1]]
+        glimpse = (first[earliest] * len(frame) + second[earliest]) * length + steps[earliest]
+        if len(pd.unique(glimpse)) < (1 - MOST_REPEATS) * len(earliest):
+            continue
+        series = first * (second.max() + 1) + second
         count = len(pd.unique(series))
         if not 0.3 <= len(frame) / (count * periods) <= 1 + MOST_REPEATS:
             continue
-        filled = len(pd.unique(series * (steps.max() + 1) + steps))
+        filled = len(pd.unique(series * length + steps))
         ends = pd.Series(steps).groupby(series).agg(["min", "max"]).to_numpy()
         spans = np.diff(ends).sum() + count
         if filled >= max((1 - MOST_REPEATS) * len(frame), LEAST_FILLED * spans):

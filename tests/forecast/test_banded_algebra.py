@@ -25,7 +25,8 @@ def dense_parts(drifts, variances):
 
 
 @pytest.mark.parametrize("cycles", [(), (4,), (3, 12)])
-def test_evidence_parts_and_forecast_are_those_of_the_dense_model(cycles):
+def test_evidence_parts_and_forecast_are_those_of_the_dense_model(cycles, monkeypatch):
+    monkeypatch.setattr("fitsheet.forecast.drifting.CACHED_CELLS", 100)  # several stretches
     rng, drifts = np.random.default_rng(0), Drifts(cycles, 0.9, 0.6)
     variances = rng.uniform(0.05, 1, (2, len(drifts.filters)))
     y = np.r_[rng.normal(size=PAST).cumsum(), np.zeros(PERIODS - PAST)]

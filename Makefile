@@ -16,6 +16,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 bench: .venv/.dev
+	$(BIN)/python -m pip install --quiet --group bench
 	@sh .ci/programs
 	$(BIN)/python -m benchmarks $(ONLY)
 

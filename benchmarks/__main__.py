@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 
-from benchmarks import browser, classroom, reading, training, writing
+from benchmarks import browser, classroom, reading, training, waits, writing
 from benchmarks.timing import print_race, print_table
 
 PARTS: dict[str, Callable[[], None]] = {
@@ -11,6 +11,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "memory": lambda: print_table(("Job", "Peak memory / model matrix"), training.memory()),
     "reading": lambda: print_race(reading.rows()),
     "writing": lambda: print_race(writing.rows()),
+    "waits": lambda: print_race(waits.rows()),
     "redraw": lambda: print_race(browser.rows()),
     "film": lambda: print_table(("Live training", "Updates a second"), browser.frame_rates()),
     "size": lambda: print_table(("Job", "500 rows", "500,000 rows", "Ratio"), browser.by_size()),

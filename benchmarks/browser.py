@@ -2,22 +2,21 @@
 
 import statistics
 import sys
-import time
 from collections.abc import Iterator, Sequence
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.driver import ROOT, chromium, click, go, serve, settle, slider, upload, visit
+from benchmarks.driver import ROOT, chromium, go, serve, settle, slider, upload, visit
 from benchmarks.reading import as_csv
 from benchmarks.timing import Row
 from benchmarks.training import curve
 
 MOVES = 15
 PLAIN_CHARTS = (sys.executable, "-m", "benchmarks.plain_charts", "run", str(ROOT / "app.py"))
-# The job, its address and its slider. Descent is kept short, so that a redraw has a clear end.
+# The job, its address and its slider.
 CONTROLS = (
-    ("Degree, Polynomial page", "polynomial?example=cars&epochs=100", "Bendiness"),
-    ("Threshold, Logistic page", "logistic?example=cancer&epochs=100", "Threshold"),
+    ("Degree, Polynomial page", "polynomial?example=cars", "Bendiness"),
+    ("Threshold, Logistic page", "logistic?example=cancer", "Threshold"),
     ("Penalty, Overfitting page", "overfitting?example=cars", "Penalty"),
 )
 FILMS = {
@@ -89,24 +88,17 @@ def frame_rates() -> Iterator[tuple[str, str]]:
 
 
 def by_size() -> Iterator[tuple[str, ...]]:
-    """The same steps on a small table and a large one."""
+    """The same control on a small table and a large one."""
     with serve() as server, chromium() as browser:
         for classes, title, label in (
             (False, "Polynomial", "Bendiness"),
             (True, "Logistic", "Threshold"),
         ):
-            waits, pages = [], []
+            pages = []
             for length in (500, 500_000):
                 content = as_csv(curve(length, 2, classes).round(4))
-                page = visit_still(browser, server.url)
-                start = time.perf_counter()
-                click(upload(page, "table.csv", content), "Find the best fit")
-                waits.append(time.perf_counter() - start)
+                page = upload(visit_still(browser, server.url), "table.csv", content)
                 go(page, title).wait_for_selector("[data-state=ended]")
                 pages.append(page)
-            kind = "classes" if classes else "a number"
-            for job, (small, large) in (
-                (f"Upload to verdict, {kind}", waits),
-                (f"{label} moved", redraw_seconds(pages, label)),
-            ):
-                yield job, f"{small:.2f} s", f"{large:.2f} s", f"{large / small:.1f}×"
+            small, large = redraw_seconds(pages, label)
+            yield f"{label} moved", f"{small:.2f} s", f"{large:.2f} s", f"{large / small:.1f}×"

@@ -41,7 +41,7 @@ HEADINGS = (
 
 
 def pupil(url: str, thinking: float, number: int) -> list[float]:
-    """Uploads a table of their own, trains on it live, and gets a verdict. Returns each wait."""
+    """Uploads a table of their own, gets the best fit, predicts and trains live. Returns each wait."""
     rng, target, waits = np.random.default_rng(number), f"pupil{number}", []
     frame = made_up(ROWS, 6, 2)
     frame[target] = frame.pop("y") * (number + 10)
@@ -62,6 +62,9 @@ def pupil(url: str, thinking: float, number: int) -> list[float]:
 
         act(visitor.run)
         act(partial(visitor.upload, "class.csv", as_csv(frame)))
+        act(partial(visitor.go, "best"))
+        assert target in visitor.text
+        act(partial(visitor.go, "predict"))
         act(partial(visitor.go, "linear"))
         assert expected in visitor.text, "The figures are not this table's."
         act(partial(visitor.go, "polynomial"))
@@ -84,7 +87,7 @@ def heaviest(url: str) -> float:
         visitor.run()
         start = time.perf_counter()
         visitor.upload("heavy.csv", as_csv(frame))
-        for page in ("overfitting", "logistic"):
+        for page in ("best", "overfitting", "logistic"):
             visitor.go(page)
         visitor.watch()
         return time.perf_counter() - start

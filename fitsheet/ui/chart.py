@@ -15,12 +15,12 @@ Given = TypeVarTuple("Given")
 _HERE = Path(__file__).parent
 _SCRIPT = "".join(
     (_HERE / name).read_text("utf-8")
-    for name in ("../present/charts/draw.js", "layers.js", "component.js")
+    for name in ("../present/charts/draw.js", "plotly.js", "layers.js", "component.js")
 )
 
 
 @st.cache_resource(show_spinner=False)
-def _plotly_address() -> str:
+def plotly_address() -> str:
     # Declaring plotly's own folder has Streamlit serve the installed plotly.min.js from this host.
     files = declare_component("plotly", path=Path(plotly.__file__).parent / "package_data")
     return f"component/{files.name}/plotly.min.js"
@@ -31,7 +31,7 @@ def mount(name: str, figure: str, height: int, run: str = "") -> None:
     draw = st.components.v2.component("fitsheet_charts", js=_SCRIPT, isolate_styles=False)
     draw(
         key=f"chart-{name}",
-        data={"figure": figure, "height": height, "plotly": _plotly_address(), "run": run},
+        data={"figure": figure, "height": height, "plotly": plotly_address(), "run": run},
     )
 
 

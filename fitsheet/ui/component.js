@@ -1,20 +1,9 @@
-// The chart component: loads Plotly once, draws on lasting elements, and plays descent's frames.
+// The chart component: draws on lasting elements, and plays descent's frames.
 
 const FILM_SECONDS = 5;
 const SLOWEST_FRAME = 55; // milliseconds, so that a short film still paints over 15 frames a second
 const LONGEST_EVEN_SCALE = 300; // steps
 const views = new WeakMap();
-
-function plotly(path) {
-  // Streamlit's own bundle tells where the app is mounted, whatever proxy stands in front of it.
-  const bundle = document.querySelector('script[src*="static/js/"]').src;
-  window.fitsheetPlotly ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { onload: resolve, onerror: reject });
-    script.src = new URL(`../../${path}`, bundle);
-    document.head.append(script);
-  });
-  return window.fitsheetPlotly;
-}
 
 function unpack({ dtype, bdata }) {
   const text = atob(bdata);

@@ -12,12 +12,14 @@ from fitsheet.analysis.saved import MEGABYTE, Saved, Work, read_saved
 from fitsheet.errors import UserError
 from fitsheet.plan import Plan
 from fitsheet.ui import guard
+from fitsheet.ui.chart import plotly_address
 from fitsheet.ui.session import Session, new_session, session
 
 # Streamlit takes 25 MB in a message from the browser, and base64 adds a third.
 LARGEST_PACKED, LARGEST_FILE = 16 * MEGABYTE, 64 * MEGABYTE
 _SCRIPTS = {
-    name: Path(__file__).with_name(f"{name}.js").read_text("utf-8") for name in ("tab", "keeper")
+    name: "".join(Path(__file__).with_name(f"{part}.js").read_text("utf-8") for part in parts)
+    for name, parts in {"tab": ("plotly", "tab"), "keeper": ("keeper",)}.items()
 }
 GONE = "This page showed someone's own table, which is kept only in the tab that opened it."
 
@@ -35,7 +37,7 @@ class Kept(BaseModel):
 
 def keep() -> None:
     with st.container(key="keeper"):
-        _mount("tab", None, "back")
+        _mount("tab", plotly_address(), "back")
         _exchange()
 
 

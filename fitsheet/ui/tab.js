@@ -21,8 +21,10 @@ function watch() {
   });
 
   // It gives screen readers a label's Markdown, with the backslashes that keep users' words literal.
-  const unescape = () => document.querySelectorAll('[aria-label*="\\"]:not(.fs-plot, .fs-matters *)').forEach((control) =>
-    control.setAttribute("aria-label", control.ariaLabel.replace(/\\([!-/:-@[-`{-~])/g, "$1")));
+  const unescape = () => document.querySelectorAll("[aria-label]:not(.fs-plot, .fs-matters *)").forEach((control) => {
+    const heard = control.ariaLabel.replace(/\\([!-/:-@[-`{-~])|\u2060/g, "$1");
+    if (heard !== control.ariaLabel) control.ariaLabel = heard;
+  });
   let due;
   new MutationObserver(() => (due ??= setTimeout(() => ((due = null), unescape()), 150)))
     .observe(document.body, { childList: true, subtree: true });

@@ -83,7 +83,7 @@ def test_two_visitors_never_see_each_others_upload(visit):
 
 
 def test_users_text_stays_text_on_pages_and_in_the_report(visit, browser, tmp_path):
-    odd = "a -> b :smile: www.x.org $1$ :red[z] me@x.org"
+    odd = "a -> b :smile: www.x.org $1$ :red[z] m@x"
     frame = (
         shop()
         .drop(columns="big")

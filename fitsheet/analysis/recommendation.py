@@ -22,8 +22,7 @@ from fitsheet.evaluate.cross_validation import Unseen, predict_unseen
 from fitsheet.evaluate.folds import make_folds
 from fitsheet.evaluate.known_groups import Offsets
 from fitsheet.evaluate.really_better import difference
-from fitsheet.evaluate.recommend.choice import choose, obstacles
-from fitsheet.evaluate.recommend.scales import Scale
+from fitsheet.evaluate.recommend.choice import Choice, choose, obstacles
 from fitsheet.model.model import Model, make_model
 from fitsheet.model.outcomes.number import Number
 from fitsheet.model.ranges import SAMPLE_ROWS, holding
@@ -114,7 +113,7 @@ def recommendation_notes(analysis: Analysis) -> tuple[Note, ...]:
 def recommended_model(analysis: Analysis) -> Model:
     """Fitted on every row, with a figure for each known group where those are told much better."""
     refit = on_every_row(analysis)
-    offsets = Offsets.of(refit.dataset, refit.scale)
+    offsets = Offsets.of(refit.dataset, refit.choice.scale)
     known = offsets and recommendation(analysis).known
     return offsets.added_to(refit.model) if offsets and known else refit.model
 
@@ -123,7 +122,7 @@ def recommended_model(analysis: Analysis) -> Model:
 class Refit:
     model: Model
     dataset: Dataset
-    scale: Scale
+    choice: Choice
 
 
 @remembered()
@@ -131,7 +130,7 @@ def on_every_row(analysis: Analysis) -> Refit:
     """The same recipe on every row. A trendline keeps the shape that the verdict names."""
     run = recommendation(analysis).run
     if not len(run.dataset.holdout):
-        return Refit(run.model, run.dataset, run.choice.scale)
+        return Refit(run.model, run.dataset, run.choice)
     dataset = prepare(
         run.dataset.table, analysis.spec, replace(analysis.split, holdout=0, train_rows=None)
     )
@@ -143,7 +142,7 @@ def on_every_row(analysis: Analysis) -> Refit:
         wider = replace(fitted.ranges, multiplier=factor * fitted.ranges.multiplier)
         fitted = replace(fitted, ranges=wider)
     record = replace(run.model.record, train_rows=len(dataset.train), refitted=True)
-    return Refit(make_model(dataset, fitted, record), dataset, choice.scale)
+    return Refit(make_model(dataset, fitted, record), dataset, choice)
 
 
 def _shortfall(run: BestRun) -> float:
@@ -191,5 +190,6 @@ def parameters(analysis: Analysis) -> list[trendlines.Parameter]:
 
 
 def how_chosen(analysis: Analysis) -> list[str]:
-    run = recommendation(analysis).run
-    return best_fit.how_chosen(run, shape_obstacles(analysis), bool(_insisted(analysis)))
+    """Of the model that predicts, which is fitted on every row."""
+    choice = on_every_row(analysis).choice
+    return best_fit.how_chosen(choice, shape_obstacles(analysis), bool(_insisted(analysis)))

@@ -91,6 +91,12 @@ def ranges_from_misses(
     if len(sizes) >= COUNTED_FROM_ROWS and spreads.all():
         relative = sizes / spread_at(scores, knots, spreads)
         multiplier = float(np.quantile(relative, 0.95, method="weibull"))
+    if len(knots) > 1:  # a growing spread levels off a little beyond the scores that were seen
+        low, high = min(scores.min(), knots[0]), max(scores.max(), knots[-1])
+        beyond = (high - low) * np.array([0.25, 0.5])
+        wider = np.unique(np.concatenate([low - beyond, knots, high + beyond]))
+        reached = wider.clip(low - beyond[0], high + beyond[0])
+        knots, spreads = wider, spread_at(reached, knots, spreads)
     return Ranges(multiplier, knots, spreads, levered)
 
 

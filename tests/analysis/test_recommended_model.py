@@ -249,3 +249,9 @@ def test_fifty_classes_and_a_rare_one():
     analysis = best_fit(frame.assign(y=np.where(rng.random(10_000) < chance, "fraud", "ok")), "y")
     assert analysis.model.predict(frame).probability.sum() == pytest.approx(chance.sum(), rel=0.25)
     assert analysis.beats_guessing
+
+
+def test_ranges_hold_where_nothing_predicts():
+    frame = table(1_080, 3, seed=1)[1]
+    found = best_fit(frame[:80], "x2").model.predict(frame[80:])
+    assert frame.x2[80:].between(found.low, found.high).mean() > 0.9

@@ -22,9 +22,9 @@ Kind = Literal["free", "line", "bend", "levels", "product", "pair", "corner"]
 # How hard each block's penalty is pulled towards those of its kind. Free blocks have none.
 PULLS: dict[Kind, float] = {
     "free": np.inf,
-    "line": 1,
-    "bend": 1,
-    "levels": 1,
+    "line": 3,
+    "bend": 4,
+    "levels": 2,
     "product": 6,
     "pair": 0.5,
     "corner": 0.5,
@@ -34,7 +34,7 @@ FIRST_STEPS, LATER_STEPS = 6, 3
 USELESS = 0.1  # a block that moves the fit by less than this χ² is dropped
 MOST_FREEDOM = 0.8  # as a share of the rows
 ROWS_TO_WIN = 4  # more terms must save as much loss as this many average rows have...
-ROWS_PER_BLOCK = 0.3  # ...and this many more for each block, since each had its penalty tuned
+ROWS_PER_BLOCK = 0.6  # ...and this many more for each block, since each had its penalty tuned
 
 
 @dataclass(frozen=True, eq=False)

@@ -128,8 +128,7 @@ def _ranges(draft: Draft, covariance: Covariance, levered: bool) -> Ranges | Non
     outcome, fit = draft.scale.outcome, draft.fit
     if not isinstance(outcome, Number):
         return None
-    scores = draft.unseen_scores[:, 0]
-    sizes = np.abs(outcome.misses(scores, draft.sample.y))
+    sizes = np.abs(outcome.misses(draft.unseen_scores[:, 0], draft.sample.y))
     if levered:  # a row's leverage h is h/(1 − h) for a fit that has not seen it
         sizes *= np.sqrt((1 - covariance.leverage(fit.objective.X)).clip(0.02))
     # The family says how the spread is likely to vary with the score, and the misses correct that.
@@ -144,4 +143,6 @@ def _ranges(draft: Draft, covariance: Covariance, levered: bool) -> Ranges | Non
         knots, expected = knots[:1], expected[:1]
     if any(block.kind != "free" for block in draft.blocks):
         sizes *= 1 + FLATTERY + FLATTERY_PER_WEIGHT * float(fit.freedom.sum()) / len(sizes)
+    # Not the unseen scores: those of a nearly level fit vary only with the row's own target.
+    scores = draft.scale.scores(fit.scores[:, 0])
     return ranges_from_misses(sizes, scores, knots, expected, covariance.freedom, levered)

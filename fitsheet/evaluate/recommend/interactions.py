@@ -14,7 +14,7 @@ from mlcore.screening import pair_strengths
 from mlcore.types import Floats
 
 LEADING, MULTIPLIED = 12, 8  # inputs that are searched in depth, and whose curves are multiplied
-FEWEST_ROWS = 20
+FEWEST_ROWS = 24
 MOST_CLASSES_FOR_CORNERS = 8  # each class is searched on its own
 # Shares of the loss. A corner puts a notch in an input's curve, so it has more to pay for.
 MUST_SAVE, CORNERS_MUST_SAVE = 0.004, 0.015

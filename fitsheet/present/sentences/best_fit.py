@@ -10,6 +10,7 @@ from fitsheet.data.shapes import Shape
 from fitsheet.evaluate.assessment import Assessment
 from fitsheet.evaluate.cross_validation import Losses, Unseen
 from fitsheet.evaluate.really_better import difference
+from fitsheet.evaluate.recommend.choice import Choice
 from fitsheet.model.outcomes.amount import Multiplied, Softened
 from fitsheet.model.outcomes.bounded import Bounded
 from fitsheet.model.outcomes.outcome import Outcome
@@ -99,8 +100,7 @@ def _is_capped(outcome: Outcome) -> bool:
     return isinstance(outcome, Share) or (isinstance(outcome, Bounded) and outcome.high < LARGEST)
 
 
-def how_chosen(run: BestRun, obstacles: Mapping[Shape, str], insisted: bool) -> list[str]:
-    choice = run.choice
+def how_chosen(choice: Choice, obstacles: Mapping[Shape, str], insisted: bool) -> list[str]:
     if obstacles:
         others = [NAMES[s].lower() for s, why in obstacles.items() if not why and s != choice.shape]
         chosen = (
@@ -109,7 +109,7 @@ def how_chosen(run: BestRun, obstacles: Mapping[Shape, str], insisted: bool) -> 
             else f"{capital(a_shape(choice.shape))} is the simplest shape that predicts about as "
             f"well as any and stays sensible between the rows. Also tried: {listed(others, 9)}."
         )
-        return [chosen, *_scale(run.model.outcome)]
+        return [chosen, *_scale(choice.scale.outcome)]
     used = dict.fromkeys(item for block in choice.blocks for item in block.inputs)
     bent = dict.fromkeys(block.inputs[0] for block in choice.blocks if block.kind == "bend")
     together = dict.fromkeys(frozenset(b.inputs) for b in choice.blocks if len(b.inputs) > 1)
@@ -124,9 +124,9 @@ def how_chosen(run: BestRun, obstacles: Mapping[Shape, str], insisted: bool) -> 
     if together:
         sets = (" with ".join(quoted(i) for i in used if i in inputs) for inputs in together)
         said.append(f"These act together: {listed(sets, 4)}.")
-    if unused := [item for item in run.dataset.inputs if item not in used]:
+    if unused := [item for item in choice.predictor.design.inputs if item not in used]:
         said.append(f"These added nothing, and have no effect: {named(unused, 6)}.")
-    return [*said, *_scale(run.model.outcome)]
+    return [*said, *_scale(choice.scale.outcome)]
 
 
 def _scale(outcome: Outcome) -> list[str]:

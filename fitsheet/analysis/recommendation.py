@@ -33,7 +33,9 @@ from fitsheet.present.sentences.verdicts import Verdict
 if TYPE_CHECKING:
     from fitsheet.analysis.analysis import Analysis
 
-SURE_HOLDOUT_ROWS = 2_000  # fewer may miss a weak pattern, which cross-validation then looks for
+# Fewer held-out rows, or fewer outside the commonest class, may miss a weak pattern, which
+# cross-validation then looks for.
+SURE_HOLDOUT_ROWS, SURE_RARE_ROWS = 2_000, 700
 MUCH_BETTER, ALL_BUT_EXACT = 0.9, 0.5  # of the error for a new group, and of guessing's
 
 
@@ -52,7 +54,7 @@ def recommendation(analysis: Analysis) -> Recommendation:
     found, unseen = fits.assessment(analysis, run), fits.unseen(analysis, run)
     dataset, losses = run.dataset, unseen.losses
     unsure = difference(losses, 0, 1) >= 0 and bool(run.model.design.terms)
-    if unsure and 0 < len(dataset.holdout) < SURE_HOLDOUT_ROWS and len(dataset.train) > 2:
+    if unsure and _is_holdout_slight(dataset) and len(dataset.train) > 2:
         with analysis.working("Testing on unseen rows") as progress:
             folds = make_folds(dataset, 5)
             losses = predict_unseen(dataset, run.learn, folds, progress).losses
@@ -67,6 +69,13 @@ def recommendation(analysis: Analysis) -> Recommendation:
     said = best_fit.for_known_groups(run, found, known)
     verdict = replace(verdict, detail=f"{said} {verdict.detail}")
     return Recommendation(run, verdict, found.errors[1], beats, said)
+
+
+def _is_holdout_slight(dataset: Dataset) -> bool:
+    held = dataset.y[dataset.holdout]
+    if dataset.target.classes and len(held):
+        return bool(len(held) - np.bincount(held).max() < SURE_RARE_ROWS)
+    return 0 < len(held) < SURE_HOLDOUT_ROWS
 
 
 def _known_error(run: BestRun, unseen: Unseen) -> float | None:

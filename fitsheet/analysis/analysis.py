@@ -14,7 +14,7 @@ from fitsheet.analysis.effects import effects_in_use
 from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.lapses import applying
 from fitsheet.analysis.memory import Memory, noting
-from fitsheet.analysis.recommendation import recommendation, recommendation_notes
+from fitsheet.analysis.recommendation import current_verdict, recommendation, recommendation_notes
 from fitsheet.analysis.saved import Saved, Work
 from fitsheet.analysis.upload import Upload
 from fitsheet.data.dataset import Dataset
@@ -134,7 +134,7 @@ class Analysis:
     def verdict(self) -> str:
         if self.is_series:
             return forecasts.verdict(self)
-        found = recommendation(self).verdict
+        found = current_verdict(self)
         return f"{found.headline} {found.detail}".strip()
 
     @property

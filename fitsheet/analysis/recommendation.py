@@ -28,6 +28,7 @@ from fitsheet.model.outcomes.number import Number
 from fitsheet.model.ranges import SAMPLE_ROWS, holding
 from fitsheet.notes import Note
 from fitsheet.present.sentences import best_fit, trendlines
+from fitsheet.present.sentences.answers import answer
 from fitsheet.present.sentences.verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -76,6 +77,17 @@ def _is_holdout_slight(dataset: Dataset) -> bool:
     if dataset.target.classes and len(held):
         return bool(len(held) - np.bincount(held).max() < SURE_RARE_ROWS)
     return 0 < len(held) < SURE_HOLDOUT_ROWS
+
+
+def current_verdict(analysis: Analysis) -> Verdict:
+    """Counting right and wrong calls at the plan's threshold, which is no part of the fit."""
+    best = recommendation(analysis)
+    if (run := fits.deciding(analysis, best.run)) is best.run:
+        return best.verdict
+    if not (best.beats_guessing and run.model.target.classes):
+        return best.verdict
+    headline, detail = answer(run.model, fits.assessment(analysis, run))
+    return replace(best.verdict, headline=headline, detail=f"{best.known} {detail}".strip())
 
 
 def _known_error(run: BestRun, unseen: Unseen) -> float | None:

@@ -54,9 +54,8 @@ def _leaders_first(effects: Effects) -> list[Input]:
 
 def _answer(analysis: Analysis, run: Run | BestRun, effects: Effects) -> Section:
     headline, detail = answers.answer(run.model, fits.assessment(analysis, run))
-    # The verdict counts calls at an even chance, so it stands aside for another threshold.
-    if isinstance(run, BestRun) and (run.model.threshold == 0.5 or not analysis.beats_guessing):
-        verdict = recommended.recommendation(analysis).verdict
+    if isinstance(run, BestRun):
+        verdict = recommended.current_verdict(analysis)
         headline, detail = verdict.headline, verdict.detail
     said = [detail]
     if isinstance(run, Run) or analysis.beats_guessing:

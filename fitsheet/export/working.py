@@ -158,7 +158,8 @@ class Working(Notation):
                 0,
                 (f"INDEX({self.references.classes},{chosen})", model.target.class_values[decided]),
             )
-        figures.append((f"TRIM({row.note})", str(row.values[row.note]).rstrip()))
+        noted = str(row.values.get(row.note, "")).rstrip()  # a model of no inputs notes nothing
+        figures.append((f"TRIM({row.note or string('')})", noted))
         roles: list[Role] = ["prediction", "note"]
         roles[1:1] = ["range" if ranged else "chance"] * (len(figures) - 2)
 

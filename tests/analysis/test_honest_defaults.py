@@ -6,6 +6,7 @@ import pytest
 
 from fitsheet import Spec, best_fit, load_model, train
 from fitsheet.advise.targets import first_target
+from fitsheet.analysis.recommendation import recommendation
 from fitsheet.tables import as_table
 
 
@@ -200,3 +201,11 @@ def test_an_input_that_carries_the_model_is_asked_about():
 )
 def test_the_first_target_is_the_likeliest(names, expected):
     assert first_target(as_table(shop().iloc[:, :4].set_axis(names, axis=1))) == expected
+
+
+def test_the_verdict_counts_calls_at_the_threshold():
+    frame = shop(400).assign(y=lambda f: np.where(f["y"] > 180, "yes", "no"))
+    analysis = best_fit(frame, "y").but(threshold=0.02)
+    held = frame.iloc[analysis.dataset.holdout]
+    calls = recommendation(analysis).run.model.deciding_at(0.02).predict(held)["prediction"]
+    assert f"right {(calls == held['y']).mean():.0%} of the time" in analysis.verdict

@@ -152,6 +152,15 @@ def _forecast():
     return Case(model, frame[list(model.columns)].tail(12).reset_index(drop=True).astype(object))
 
 
+def _known_groups():
+    who = np.arange(400) % 40 + 101
+    frame = rows()[["x", "z"]].assign(Student=who, y=rows().y + 20 * np.sin(who**2))
+    model = best_fit(frame, "y").model
+    new = frame[list(model.columns)].head(5).astype(object)
+    new.loc[3:, "Student"] = [999, None]
+    return Case(model, new)
+
+
 _FAR = {"x": [1e7, -1e7, None]}
 _MAKERS = {
     "linear": lambda: _case(
@@ -175,6 +184,7 @@ _MAKERS = {
     "as written": _as_written,
     "derived": _derived,
     "blanks": _blanks,
+    "known groups": _known_groups,
     "survey": _survey,
     "dates": lambda: _case(
         "y", ("day", "z"), {"day": [None, pd.Timestamp("2031-05-06")]}, degree=3

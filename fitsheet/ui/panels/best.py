@@ -24,8 +24,8 @@ HEIGHT = 300
 
 
 def answer(analysis: Analysis) -> None:
-    best = recommended.recommendation(analysis)
-    text.headline(best.verdict.headline, best.verdict.detail)
+    best, verdict = recommended.recommendation(analysis), recommended.current_verdict(analysis)
+    text.headline(verdict.headline, verdict.detail)
     guidance.warnings(analysis, best.run, offer_penalty=False)
     if recommended.shape_obstacles(analysis):
         _trendline(analysis)

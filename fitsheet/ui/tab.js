@@ -30,8 +30,9 @@ function watch() {
     .observe(document.body, { childList: true, subtree: true });
 }
 
-export default function ({ parentElement, setTriggerValue }) {
+export default function ({ data, parentElement, setTriggerValue }) {
   if (!window.fitsheetRerun) watch();
+  plotly(data); // now, while the visitor chooses a file or the server works out the first chart
   window.fitsheetRerun = setTriggerValue;
   parentElement.innerHTML = "<span data-drawn></span>";
 }

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fitsheet.advise.blank_patterns import only_for_one_outcome, telling_blanks
 from fitsheet.advise.groups import find_groups
-from fitsheet.advise.redundancy import find_nested, find_repeats, standardised
+from fitsheet.advise.redundancy import find_marks, find_nested, find_repeats, standardised
 from fitsheet.advise.rules import Rule, find_rule
 from fitsheet.advise.seasons import find_seasons
 from fitsheet.advise.strength import Link, as_columns
@@ -29,6 +29,7 @@ from fitsheet.data.values import (
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.model.known_inputs import OTHER, Category, learn_category
+from fitsheet.model.overlap import MOST_MARKED
 from fitsheet.notes import Note
 from fitsheet.tables import Table
 from fitsheet.words import named, quoted
@@ -173,11 +174,14 @@ def advise(dataset: Dataset, read: dict[str, Values] | None = None) -> dict[str,
             against(name, reason, leaks=True, last_resort=True)
     elif rule and rule.as_input:
         beside(rule.columns[-1], rule.as_input)
+    labelled = {name: v.codes for name, v in suggested().items() if isinstance(v, Labels)}
+    few_levels = {n: v for n, v in labelled.items() if len(categories[n].levels) <= MOST_MARKED}
+    for name, category in find_marks(numeric(), few_levels).items():
+        against(name, f"it is redundant, as {quoted(category)} already tells it")
     for name, others in find_repeats(numeric()).items():
         against(name, f"it is redundant, as it can be calculated from {named(others)}")
-    codes = {name: v.codes for name, v in suggested().items() if isinstance(v, Labels)}
-    unpooled = [name for name in codes if OTHER not in categories[name].levels]
-    for name, finer in find_nested(codes, unpooled).items():
+    unpooled = [name for name in labelled if OTHER not in categories[name].levels]
+    for name, finer in find_nested(labelled, unpooled).items():
         against(name, f"it is redundant, as {quoted(finer)} already tells it")
     if not suggested():
         for name, entry in advice.items():

@@ -68,6 +68,17 @@ def find_nested(categories: dict[str, Ints], finer: Iterable[str]) -> dict[str, 
     return nested
 
 
+def find_marks(numbers: dict[str, Floats], categories: dict[str, Ints]) -> dict[str, str]:
+    """Each 0/1 column that only marks some levels of one of these categories, with that one."""
+    marks = {
+        name: values.astype(np.intp)
+        for name, values in numbers.items()
+        if categories and np.isin(values[:30], (0, 1)).all() and np.isin(values, (0, 1)).all()
+    }
+    found = find_nested(categories | marks, categories) if marks else {}
+    return {name: category for name, category in found.items() if name in marks}
+
+
 def standardised(columns: dict[str, Floats]) -> tuple[list[str], Floats, Mask]:
     """Columns of unit length on the rows where all have values, less those with many blanks."""
     full = {name: v for name, v in columns.items() if len(v) and np.isnan(v).mean() <= 0.1}

@@ -94,7 +94,7 @@ def assay() -> bytes:
 
 def survey() -> bytes:
     """Satisfaction follows the manager, the chance to learn and the workload, in that order."""
-    rng, m = np.random.RandomState(4), 300
+    rng, m = np.random.RandomState(5), 300
     agreement = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])
     weights = {
         "My manager supports me": 0.5,

@@ -144,3 +144,10 @@ def test_a_dropped_input_is_not_said_to_be_worth_exactly_nothing():
     low, high = smf.ols("pay ~ job + age + noise", frame).fit().conf_int().loc["noise"]
     step = float(found["change"])
     assert [found["low"], found["high"]] == pytest.approx([low * step, high * step], abs=0.1 * step)
+
+
+def test_a_category_is_not_doubled_by_its_own_marks_which_a_form_could_contradict():
+    frame = staff().drop(columns="yes").assign(is_cook=lambda rows: (rows["job"] == "cook") * 1)
+    assert "is_cook" not in best_fit(frame, "pay").inputs
+    found = textbook(frame, "pay", ("is_cook", "job", "age"), lam=1)
+    assert ("job", "is_cook") in found.groups

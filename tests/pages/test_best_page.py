@@ -39,7 +39,7 @@ def test_the_page_shows_what_best_fit_gives_and_answers_for_any_change():
     effect = analysis.effects()["effect"][NASTY]
     assert effect == pytest.approx(2, abs=0.3)
     visitor.set("worth-of", NASTY).set("worth-end", 3.0)
-    shown = float(re.search(r"\+3 goes with \+([\d.]+)", visitor.text)[1])
+    shown = float(re.search(r"higher by 3 goes with \+([\d.]+)", visitor.text)[1])
     assert shown == pytest.approx(3 * effect, rel=0.1)
     visitor.set("worth-of", "region").set("worth-start", "north").set("worth-end", "south")
     assert "“south” rather than “north”" in visitor.text

@@ -65,7 +65,7 @@ def test_an_effect_could_be_luck_where_its_p_value_says_so():
 
 def test_percentages_differ_by_points_and_stay_percentages_in_excel():
     content = line().drop(columns="other").map("{}%".format).to_csv(index=False).encode()
-    assert "“x” +1 point goes with" in Visitor().upload(content).go("linear").text
+    assert "“x” higher by 1 point goes with" in Visitor().upload(content).go("linear").text
     table = read_table(content)
     model = train(table, Spec("y")).model
     frame = with_predictions(model, table)

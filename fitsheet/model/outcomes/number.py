@@ -88,11 +88,6 @@ class Number(Outcome):
             detail += f", R² {number(round(r2, math.ceil(nines) + 1 if nines > 2 else 2), 7)}"
         return self.error_text(scores["rmse"]), detail
 
-    def change_text(self, before: Floats, after: Floats) -> str:
-        change = (self.to_units(after) - self.to_units(before)).item()
-        more = "more" if change >= 0 else "less"
-        return f"{gap(abs(change), self.target.column)} {more} {quoted(self.target.name)}"
-
     def prediction_text(self, row: Any, threshold: float, outside: bool) -> tuple[str, str]:
         name, column = self.target.name, self.target.column
         low, high, middle = row["low"], row["high"], row["prediction"]

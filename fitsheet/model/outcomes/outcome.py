@@ -104,9 +104,9 @@ class Outcome(ABC):
     def score_texts(self, scores: Mapping[str, float]) -> tuple[str, str]:
         """A figure to show large, and a line for beneath it."""
 
-    @abstractmethod
     def change_text(self, before: Floats, after: Floats) -> str:
-        """From one row's scores to another's: "$5,400 more “price”"."""
+        """From one row's scores to another's, where that is a ratio: "4% more “price”"."""
+        return ""
 
     @abstractmethod
     def prediction_text(self, row: Any, threshold: float, outside: bool) -> tuple[str, str]:

@@ -17,6 +17,7 @@ from fitsheet.words import number
 from mlcore.types import Floats
 
 MOST_WEIGHT_LINES = 8
+ON_FOLDS = "Tested within the training rows: compare the degrees with one another, not with held-out figures."
 
 
 def _error_chart(
@@ -99,7 +100,7 @@ def degree_chart(study: Study) -> Chart:
                 x, plain.clip(max=ceiling), "Unseen, with no penalty", base.UNSEEN, "dot", 1.5
             ),
         )
-    return chart
+    return replace(chart, caption=ON_FOLDS * bool(len(study.dataset.holdout)))
 
 
 def _penalty_axis(study: Study) -> tuple[Floats, dict[str, Any]]:

@@ -8,8 +8,6 @@ from fitsheet.data.inputs import Input
 from fitsheet.data.target import Target
 from fitsheet.data.values import BLANK, Labels
 from fitsheet.model.moves import Change
-from fitsheet.model.outcomes.amount import Multiplied
-from fitsheet.model.outcomes.log_number import LogNumber
 from fitsheet.model.telling_changes import LUCK
 from fitsheet.model.worth import Effect, Worth
 from fitsheet.tables import Column
@@ -90,7 +88,8 @@ def range_text(worth: Worth, effect: Effect) -> str:
     if math.isnan(effect.low):
         return ""
     low, high = (size_text(worth, effect, end) for end in (effect.low, effect.high))
-    return f"{low} to {high}"
+    number_only, _, unit = low.partition(" ")
+    return f"{number_only if unit.isalpha() and unit.rstrip('s') in high else low} to {high}"
 
 
 def could_be_luck(effect: Effect) -> bool:
@@ -99,26 +98,29 @@ def could_be_luck(effect: Effect) -> bool:
 
 def effect_sentence(worth: Worth, effect: Effect) -> tuple[str, str]:
     """What a change goes with, and how sure that is."""
-    name, target = quoted(input_name(worth, effect.change.input)), worth.model.target
-    cause = f"{name} {change_text(worth, effect.change)}{along_text(worth, effect)}"
+    model, change, ends = worth.model, effect.change, range_text(worth, effect)
+    name, words = quoted(input_name(worth, change.input)), change_text(worth, change)
+    cause = f"{name} {words}"
+    if change.start is None:
+        cause = f"{name} {'lower' if change.end < 0 else 'higher'} by {words[1:]}"
+    cause += f"{along_text(worth, effect)}," * bool(effect.along)
+    points = " points" * bool(effect.towards)
     if not effect.size:
-        ends = range_text(worth, effect) if effect.low < effect.high else ""
-        points = " points" * bool(effect.towards)
-        hidden = f" The rows leave room for {ends}{points} (95%)." * bool(ends)
+        hidden = f" The rows leave room for {ends}{points} (95%)." * (effect.low < effect.high)
         return f"{cause} makes no difference to this model.", f"It found no sign of one.{hidden}"
-    size = size_text(worth, effect, effect.size)
-    what = f"points in the chance of {quoted(effect.towards)}" if effect.towards else ""
-    result = (
-        f"{cause}{',' * bool(effect.along)} goes with {size} {what or f'in {quoted(target.name)}'}."
+    what = (
+        f"the chance of {quoted(effect.towards)}" if effect.towards else quoted(model.target.name)
     )
-    others = " Other inputs stay as they are." * (len(worth.levers) > 1 + len(effect.along))
-    model = worth.model
-    if isinstance(model.outcome, LogNumber | Multiplied) or (target.classes and model.spec):
-        others = f" That is {model.outcome.change_text(*effect.scores)}.{others}"
-    if not (ends := range_text(worth, effect)):
-        return result, f"This fit gives no range for it.{others}"
+    result = f"{cause} goes with {size_text(worth, effect, effect.size)}{points} in {what}."
     luck = ", so it could be luck" * could_be_luck(effect)
-    return result, f"Most likely between {ends.replace(' to ', ' and ')} (95%){luck}.{others}"
+    ratio = model.outcome.change_text(*effect.scores)
+    is_odds_for_a_layman = model.target.classes and not model.spec
+    details = [
+        f"That is {ratio}." * bool(ratio and not is_odds_for_a_layman),
+        f"The 95% range is {ends}{points}{luck}." if ends else "This fit gives no range for it.",
+        "Other inputs stay as they are." * (len(worth.levers) > 1 + len(effect.along)),
+    ]
+    return result, " ".join(filter(None, details))
 
 
 def group_name(worth: Worth, matter: Matter) -> tuple[str, str]:

@@ -48,7 +48,8 @@ def headline(analysis: Analysis, run: Run, straight: Run | None = None) -> None:
     first, second = answer(run.model, fits.assessment(analysis, run))
     if straight:
         miss = straight.model.outcome.error_text(fits.assessment(analysis, straight).errors[1])
-        second = f"A straight line misses by {miss}. {second}"
+        _, unseen, guess = fits.assessment(analysis, run).errors
+        second = f"A straight line misses by {miss}." if unseen < guess else second
     if run.recording:
         second += " This is where descent ended, not the exact fit."
     elif analysis.plan.lam is None and run.spec.lam:

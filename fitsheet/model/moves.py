@@ -74,7 +74,7 @@ class Moves:
 
     def shares(self, change: Change) -> Floats:
         """How much each of `rows` counts: most, those that could be at either end of the change."""
-        weights = np.ones(len(self.rows))
+        weights: Floats = np.ones(len(self.rows))
         if change.start is None:  # no row is taken past the known values, if any can stay within
             known, after = places(self.sampled[change.input]), self.ends(change)[1]
             within = np.asarray((np.nanmin(known) <= after) & (after <= np.nanmax(known)))

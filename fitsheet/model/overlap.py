@@ -16,6 +16,7 @@ from mlcore.types import Floats
 ALIKE, TIED, EXACT = 0.7, 0.03, 1e-3
 IN_STEP = 0.5  # Any two trends are alike. Real partners share this much of each period's change.
 LOPSIDED = 0.1  # of a level's variance: if others explain more, some rows could hardly have it
+SLIGHT = 0.2  # standard deviations, for each one that another input moves
 MOST_MARKED = 6  # of more levels, a yes or no that each has is a fact of its own
 MOST_PARTS, ROWS_PER_PART, MOST_LEVELS, ROWS_PER_LEVEL = 8, 8, 60, 3
 
@@ -113,20 +114,22 @@ class Overlap:
         A part takes its total along. Otherwise its partners move as they do in the rows, which
         keeps any sum that holds in the rows. `together` moves its whole group.
         """
-        if not together and item not in self._ties and not self._totals_of(item):
+        if item not in self.bases or not isinstance(self.values[item], Numbers):
             return {}
-        own = _filled(self.values[item])
         totals = [total for total in self._totals_of(item) if total not in self._totals_above(item)]
         if totals and not together:
-            return {
-                total: self._ties[total][item] * _filled(self.values[total]).std() / own.std()
-                for total in totals
-            }
-        mates = [mate for mate in self.partners(item) if together and self._in_step(item, [mate])]
-        return {
-            other: float(_filled(self.values[other]) @ own / (own @ own))
-            for other in (*self._ties.get(item, ()), *mates)
-        }
+            moving = {total: self._ties[total][item] for total in totals}
+        else:
+            mates = [m for m in self.partners(item) if together and self._in_step(item, [m])]
+            others = (*self._ties.get(item, ()), *mates)
+            moving = {other: (self.bases[other].T @ self.bases[item]).item() for other in others}
+        moving[item] = 1
+        for tied, parts in 2 * list(self._ties.items()):  # what those fix in their turn
+            implied = sum(weight * moving.get(part, 0) for part, weight in parts.items())
+            if tied not in moving and abs(implied) > SLIGHT:
+                moving[tied] = implied
+        spread = {each: _filled(self.values[each]).std() for each in moving}
+        return {o: float(z * spread[o] / spread[item]) for o, z in moving.items() if o != item}
 
     def _totals_above(self, item: Input) -> list[Input]:
         """A total of large parts is itself nearly a part of them; the real sum has no minus."""

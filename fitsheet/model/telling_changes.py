@@ -76,7 +76,7 @@ def round_step(worth: Worth, lever: Input) -> float:
     spreads = [present.std(), np.ptp(np.quantile(present, [0.25, 0.75]))]
     if (usual := worth.usual(lever)) is not None:  # the room that its partners leave it
         spreads.append(2 * np.nanstd((places(worth.values[lever]) - usual)[worth.sample]))
-    step = 10.0 ** math.floor(math.log10(min(filter(None, spreads), default=1)))
+    step = 10.0 ** math.floor(math.log10(1.25 * min(filter(None, spreads), default=1)))
     # Whole numbers move by at least 1, and halves by a half.
     grain = next((g for g in (1, 0.5) if (present / g == (present / g).round()).all()), 0)
     return max(step, grain)

@@ -41,7 +41,7 @@ class Probe:
         straight = self._straight(here)
         weights = np.sqrt(self._doubt(straight))[:, None] if self.dataset.target.classes else 1
         slopes = np.linalg.lstsq(straight * weights, rest * weights)[0]
-        return self.matrix(design, moving) + self._straight(moving) @ slopes
+        return np.asarray(self.matrix(design, moving) + self._straight(moving) @ slopes)
 
     def _doubt(self, straight: Floats) -> Floats:
         """How mixed the classes are where each row lies, by linear discriminant analysis.

@@ -151,3 +151,11 @@ def test_a_category_is_not_doubled_by_its_own_marks_which_a_form_could_contradic
     assert "is_cook" not in best_fit(frame, "pay").inputs
     found = textbook(frame, "pay", ("is_cook", "job", "age"), lam=1)
     assert ("job", "is_cook") in found.groups
+
+
+def test_every_copy_of_an_input_moves_with_it():
+    frame = houses().assign(
+        metres=lambda rows: rows["area"] / 10.764, yards=lambda rows: rows["area"] / 9
+    )
+    found = textbook(frame, "price", ("area", "metres", "yards", "age"), lam=1).of("area")
+    assert (found.size, set(found.along)) == (pytest.approx(6000, rel=0.03), {"metres", "yards"})

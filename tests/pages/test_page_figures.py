@@ -31,7 +31,7 @@ def test_the_curve_band_scores_and_coefficients_are_those_of_statsmodels():
     miss = metrics.root_mean_squared_error(held["sales"], referee.predict(held))
     guess = np.sqrt(((held["sales"] - training["sales"].mean()) ** 2).mean())
     assert f"misses “sales” by {miss:.3g} " in visitor.text
-    assert f"Guessing the average misses by {guess:.3g}." in visitor.text
+    assert f"Guessing the average {guess:.3g} " in visitor.text
     table = visitor.app.dataframe[0].value.replace("−", "-", regex=True)
     np.testing.assert_allclose(table["Coefficient"].astype(float), referee.params, rtol=1e-4)
     np.testing.assert_allclose(table["Standard error"].astype(float), referee.bse, rtol=5e-3)

@@ -125,7 +125,7 @@ def recommendation_notes(analysis: Analysis) -> tuple[Note, ...]:
         if analysis.plan.inputs is None
         else ()
     )
-    spread = on_every_row(analysis).model.covariance
+    spread = run.model.covariance
     allowed = [Note(spread.remark, kind="allowance")] if spread and spread.remark else []
     return (*lapsed, *run.notes, *asked, *allowed)
 

@@ -255,3 +255,12 @@ def test_ranges_hold_where_nothing_predicts():
     frame = table(1_080, 3, seed=1)[1]
     found = best_fit(frame[:80], "x2").model.predict(frame[80:])
     assert frame.x2[80:].between(found.low, found.high).mean() > 0.9
+
+
+def test_a_map_gets_a_fine_surface():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.uniform(0, 1, (6_000, 2)), columns=["north", "east"])
+    towns = rng.uniform(0.1, 0.9, (12, 2))
+    distances = ((frame.to_numpy()[:, None] - towns) ** 2).sum(axis=2)
+    truth = np.exp(-distances / 0.006).sum(axis=1)
+    assert miss(frame, truth, truth + rng.normal(0, 0.1, 6_000), 4_000) < 0.25 * truth.std()

@@ -107,10 +107,10 @@ class Basis:
     def _commonest(self, count: int) -> Floats:
         return np.eye(len(self.shares))[:, np.argsort(-self.shares[:-1], kind="stable")[:count]]
 
-    def coarse(self, count: int) -> Lookup:
+    def coarse(self, count: int, fading: float = PAIR_FADING) -> Lookup:
         """A few columns, to multiply with another input's."""
         if isinstance(self.known, Span):
-            table = self._waves(count, PAIR_FADING)
+            table = self._waves(count, fading)
             if not self.skewed and table.shape[1] > 1:  # so that a plain product is met exactly
                 table = np.hstack(
                     [0.7 * self.line.table, table[:, :1] / 2, table[:, 1 : count - 1]]

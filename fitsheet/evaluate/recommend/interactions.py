@@ -22,7 +22,7 @@ PAIRS, CORNERS = 8, 10  # at most
 PAIR_BAR = 2.5  # in standard deviations
 PAIR_COLUMNS, FINER_PAIR_COLUMNS, FINER_FROM_ROWS = 4, 6, 700
 SURFACE_COLUMNS, SURFACE_FROM_ROWS = 15, 2_000
-FULL = 0.7  # a pair that uses this share of its columns could use more
+SURFACE_INPUTS, SURFACE_BAR, SURFACE_MUST_SAVE = 6, 50, 0.04
 
 
 def with_interactions(draft: Draft, bases: Sequence[Basis]) -> Draft:
@@ -33,9 +33,9 @@ def with_interactions(draft: Draft, bases: Sequence[Basis]) -> Draft:
     draft = draft.tried(
         _products(draft, [curves[b] for b in leading if b in curves][:MULTIPLIED]), MUST_SAVE
     )
+    draft = draft.tried(_surface(draft, leading), SURFACE_MUST_SAVE)
     count = FINER_PAIR_COLUMNS if len(draft.sample.y) >= FINER_FROM_ROWS else PAIR_COLUMNS
     draft = draft.tried(_pairs(draft, [basis.coarse(count) for basis in leading]), MUST_SAVE)
-    draft = draft.tried(_surface(draft, leading), MUST_SAVE)
     return draft.tried(_corners(draft, leading), CORNERS_MUST_SAVE)
 
 
@@ -105,19 +105,17 @@ def _surface(draft: Draft, leading: Sequence[Basis]) -> list[Block]:
     """A fine grid for the pair that most needs one, as latitude and longitude do."""
     if len(draft.sample.y) < SURFACE_FROM_ROWS or draft.scale.family.outputs > 1:
         return []
-    fine = {b.known.source: b for b in leading if len(b.knots) > SURFACE_COLUMNS + 2}
-    full = [
-        (freedom, block)
-        for block, freedom in zip(draft.blocks, draft.fit.freedom, strict=True)
-        if block.kind == "pair"
-        and freedom > FULL * block.term.width
-        and all(item in fine for item in block.inputs)
-    ]
-    if not full:
+    fine = [b for b in leading if len(b.knots) > SURFACE_COLUMNS + 2][:SURFACE_INPUTS]
+    if len(fine) < 2:
         return []
-    block = max(full, key=lambda found: found[0])[1]
-    factors = (fine[item].coarse(SURFACE_COLUMNS) for item in block.inputs)
-    return [Block("pair", _times(*factors, kind=" fine surface"), block.variance)]
+    # Every wave counts alike here, since the fine ones are what a coarse pair would miss.
+    waves = [_columns(draft, basis.coarse(SURFACE_COLUMNS, fading=0.0)) for basis in fine]
+    strengths, variances = pair_strengths(draft.fit, waves)
+    best = divmod(int(strengths.argmax()), len(fine))
+    if strengths[best] < SURFACE_BAR:
+        return []
+    factors = (fine[side].coarse(SURFACE_COLUMNS) for side in best)
+    return [Block("pair", _times(*factors, kind=" fine surface"), float(variances[best]))]
 
 
 def _corners(draft: Draft, leading: Sequence[Basis]) -> list[Block]:

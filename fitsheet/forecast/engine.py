@@ -20,7 +20,7 @@ SCREENED_PERIODS = 800  # a longer history tries every penalty on its latest per
 SHORTLIST, MOST_AVERAGED = 10, 40
 CELLS_AVERAGED = 6_000_000
 # Real series break their own patterns, which no fit to the past can foresee. Ranges are wider for it.
-WIDENING, WIDENING_WHEN_SHORT = 1.0, 2.5
+WIDENING, WIDENING_WHEN_SHORT = 0.98, 5.0
 TOTALS_MATTER = 13  # with this many periods a year, a forecast is the mean and not the median
 
 

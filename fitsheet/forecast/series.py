@@ -31,6 +31,7 @@ from fitsheet.words import count, named, quoted
 from mlcore.types import Floats, Ints
 
 STEADY = 0.01
+CELLS_A_PERIOD = 150  # about the columns of an hourly series
 
 
 @dataclass(frozen=True)
@@ -197,7 +198,8 @@ def _require_room(by: Sequence[str], codes: Ints, moments: Moments, calendar: Ca
             f"{named(by)} would make {series:,} forecasts, and the most is {MOST_SERIES}. "
             "Forecast the total, or choose a column with fewer values."
         )
-    if periods > gathering.MOST_PERIODS or series * periods > limits().cells:
+    most = min(gathering.MOST_PERIODS, limits().matrix_cells // CELLS_A_PERIOD)
+    if periods > most or series * periods > limits().cells:
         raise UserError(
             f"The dates run over {calendar.span(periods)}, too many to forecast. Correct any "
             "mistyped date, or forecast by a longer period."

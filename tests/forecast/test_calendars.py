@@ -99,3 +99,9 @@ def test_a_mistyped_year_does_not_derail_the_forecast():
     analysis = best_fit(rows, "Sales")
     assert analysis.forecast(1)["Month"][0] == pd.Timestamp("2024-01-01")
     assert any("far from the others: row 20" in note.text for note in analysis.notes)
+
+
+def test_too_many_periods_are_refused(monkeypatch):
+    monkeypatch.setenv("FITSHEET_LIMITS", "hosted")
+    with pytest.raises(UserError, match="40,000 hours, too many to forecast"):
+        best_fit(dated(pd.date_range("2020-01-01", periods=40_000, freq="h")), "Sales")

@@ -68,8 +68,10 @@ def _offer_fallback(analysis: Analysis, model: Model, table: Table, absent: list
 
 
 def sheet_of(analysis: Analysis, model: Model, table: Table) -> tuple[OwnSheet, pd.DataFrame]:
-    predicted = new_files.predictions(analysis, table)
-    return analysis.recall(own_sheet, model, table, predicted), predicted
+    with analysis.working("Predicting") as progress:
+        predicted = new_files.predictions(analysis, table)
+        progress(0.3)
+        return analysis.recall(own_sheet, model, table, predicted), predicted
 
 
 def predict_many(analysis: Analysis, use: InUse) -> None:
@@ -128,7 +130,7 @@ def show_rows(
         sheet.added.columns[-1],
     )
     width = st.column_config.TextColumn(width=220) if shown[note].any() else None
-    grid: Any = st.dataframe(  # type: ignore[call-overload]
+    grid: Any = st.dataframe(
         shown,
         height=290 if len(shown) > 8 else "auto",
         column_config={note: width},

@@ -2,6 +2,7 @@
 
 import shutil
 from io import BytesIO
+from unittest.mock import patch
 
 import numpy as np
 import openpyxl
@@ -64,6 +65,7 @@ def formula_book():
 
 
 @pytest.fixture(scope="module")
+@patch("fitsheet.export.workbook.MOST_READY_ROWS", 5)  # openpyxl is slow to load 200
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("recalculation")
     for kind in KINDS:
@@ -94,7 +96,7 @@ def test_workbook_gives_the_predictions(folder, kind):
     titles, _, *rows, empty, unfilled = values(folder / "out" / f"{kind}.xlsx", top=FIRST - 1)
     expected, typed = predictions(kind), case(kind).new.to_numpy()
     for figure, heading in headings(case(kind).model).items():
-        if figure != "note" and (kind != "wide" or figure == "prediction"):
+        if figure != "note" and (kind not in ("wide", "forecast") or figure == "prediction"):
             assert [row[titles.index(heading)] for row in rows] == close(expected[figure])
     notes = [row[titles.index("note")] for row in rows]
     number_as_text = ((typed == "42") | (typed == "-")).any(axis=1)

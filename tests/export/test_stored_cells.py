@@ -7,6 +7,7 @@ cells with the downloaded workbook and with the single formula.
 from datetime import datetime, timedelta
 from functools import cache
 from io import BytesIO
+from unittest.mock import patch
 
 import numpy as np
 import openpyxl
@@ -89,6 +90,7 @@ def trial(seed):
 
 
 @pytest.fixture(scope="module")
+@patch("fitsheet.export.workbook.MOST_READY_ROWS", NEW_ROWS)  # openpyxl is slow to load 200
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stored")
     for seed in SEEDS:

@@ -45,7 +45,7 @@ def accuracy_chart(run: Scored, unseen: Unseen) -> Chart:
 
 
 def _by_chance(chances: Floats, happened: Mask, positive: str, title: str) -> Chart:
-    bands = min(max(len(chances) // ROWS_PER_BAND, 2), MOST_BANDS)
+    bands = min(max(len(chances) // ROWS_PER_BAND, 2), MOST_BANDS, len(chances))
     parts = np.array_split(np.argsort(-chances, kind="stable"), bands)
     said, actual = ([float(each[part].mean()) for part in parts] for each in (chances, happened))
     x = list(range(1, bands + 1))

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+import numpy as np
 import pandas as pd
 import pytest
 from made_up_series import monthly, promotions, shops, transactions
@@ -52,6 +53,8 @@ def test_predict_takes_a_time_of_day_for_an_hourly_series():
     rows = pd.DataFrame({"When": hours, "Calls": 500 + 10 * hours.hour})
     visitor = opened(rows).go("predict").set("value When", datetime(2024, 1, 6, 15))
     assert "Calls: 650" in visitor.text
+    curve = visitor.figures[-1]["charts"][-1]["data"][1]["y"]
+    assert np.allclose(curve, 500 + 10 * (np.arange(15 - 36, 15 + 37) % 24), atol=0.1)
 
 
 def test_too_short_a_history_leaves_a_way_on():

@@ -15,6 +15,7 @@ from fitsheet.model.terms.term import Term
 from mlcore.types import Floats
 
 LARGEST_EXPONENT = 50
+NEARBY = 36  # periods
 
 
 class _LookupRecord(Stored):
@@ -103,6 +104,15 @@ class Timeline(Term):
     def needs_time_of_day(self) -> bool:
         """Whether one date column tells periods apart that are shorter than a day."""
         return len(self.time) == 1 and bool(np.diff(self.starts).min() < 0.99)
+
+    def days_around(self, day: float) -> Floats:
+        """A date in each of the periods near this one. Even steps over all would skip the season."""
+        at = int(np.clip(np.searchsorted(self.starts, day) - 1, 0, len(self.starts) - 1))
+        into = np.clip(
+            np.nan_to_num(day - self.starts[at]), 1e-5, 0.99 * np.diff(self.starts).min()
+        )
+        near: Floats = self.starts[max(at - NEARBY, 0) : at + NEARBY + 1] + into
+        return np.unique(np.floor(near)) if len(self.time) > 1 else near
 
     def write(self, rows: Rows, out: Floats) -> None:
         out[:, 0] = ex.evaluate(self._figure(0), rows)

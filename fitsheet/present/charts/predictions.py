@@ -9,6 +9,7 @@ from fitsheet.data.values import BLANK, Labels, Numbers, to_dates
 from fitsheet.model.known_inputs import OTHER
 from fitsheet.model.model import Model
 from fitsheet.model.profile import Profile, stops
+from fitsheet.model.terms.timeline import timeline_in
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import Chart, Trace
 from fitsheet.tables import Column
@@ -136,6 +137,8 @@ def _along_numbers(model: Model, profile: Profile, marked: Floats | None) -> Alo
     across = base.value_axis(column, column.label or profile.name)
     moving = Numbers(stops(low, high, 80))
     if column.kind == "date":
+        if (timeline := timeline_in(model.design.terms)) and marked is None:
+            moving = Numbers(timeline.days_around(float(own.array[0])))
         return (
             moving,
             lambda at: [str(day) for day in to_dates(at.array)],

@@ -16,6 +16,7 @@ RARE, RARE_NO = 0.4, 0.25  # below these a class is the one of interest: any cla
 LAST, FIRST, YES_OR_NO = 2.0, 0.5, 1.25
 ASKED_FOR = 3.0
 WHOLE_NAME, VAGUE = 1.15, {"class", "status", "label", "species"}  # as in "marital status"
+UNCERTAINTY = {"unc", "uncertainty", "stdev", "std", "dev", "deviation", "sd", "se", "stderr"}
 OUTCOME_LABELS = {"yes", "pass", "fail", "won", "lost", "good", "bad", "left", "fraud", "positive"}
 _POINTS = {
     word: points
@@ -25,7 +26,7 @@ _POINTS = {
         "passed purchased purchase bought subscribed response result",
         3.0: "price sales revenue profit salary wage yield mpg satisfaction satisfied demand "
         "charges class status species default",
-        2.25: "value cost score rating grade quality strength spend total cnt sold expectancy",
+        2.25: "value cost score rating grade quality strength spend total average cnt sold expectancy",
         -1.5: "year yr month mo day week weekday quarter hour age sex gender region city country "
         "state name",
         -4.0: "latitude longitude lat lon lng zip zipcode postcode comment comments notes note "
@@ -56,6 +57,8 @@ def _name_points(table: Table, name: str) -> float:
     words = [word for word in name_words(name) if not word.isdigit()]
     if not words or ("y" in words and (len(words) > 1 or {"z", "Z"} & table.columns.keys())):
         return 0.0
+    if UNCERTAINTY.intersection(words):  # it says how well another column was measured
+        return -4.0
     earlier = max((_POINTS.get(word, 0.0) for word in words[:-1]), default=0.0)
     if len(words) == 1:
         return _POINTS.get(words[0], 0.0) * WHOLE_NAME

@@ -197,6 +197,7 @@ def test_an_input_that_carries_the_model_is_asked_about():
         (["temperature", "pressure", "viscosity", "Order ID"], "viscosity"),
         (["rain", "harvest", "latitude", "longitude"], "rain"),
         (["price", "advertising", "shelf", "sales"], "sales"),
+        (["depth", "average", "readings", "std. dev."], "average"),
     ],
 )
 def test_the_first_target_is_the_likeliest(names, expected):

@@ -1,6 +1,8 @@
 """Widgets that show a value kept elsewhere and report changes, so that a value has one home."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from os.path import commonprefix
 from typing import Any, TypeVar, TypeVarTuple
 from uuid import uuid4
 
@@ -12,6 +14,7 @@ from fitsheet.ui import text
 from fitsheet.ui.guard import guarded, section
 from fitsheet.ui.session import session
 
+SEEN_IN_A_PICKER = 26  # characters, in the sidebar
 Value = TypeVar("Value")
 Given = TypeVarTuple("Given")
 
@@ -96,10 +99,25 @@ def grid(
     st.data_editor(begun, key=key, on_change=guarded(report), disabled=locked, **more)
 
 
+def told_apart(labels: list[str]) -> list[str]:
+    """A picker cuts a long label at its end. So those that start alike lose their shared words."""
+    alike = defaultdict(list)
+    for label in labels:
+        alike[label[:SEEN_IN_A_PICKER]].append(label)
+    starts = {key: commonprefix(same) for key, same in alike.items() if len(set(same)) > 1}  # noqa: RUF071
+    shared = {key: len(start.rpartition(" ")[0]) or len(start) - 4 for key, start in starts.items()}
+    return [
+        f"{label[:8]}…{label[cut:]}"
+        if (cut := shared.get(label[:SEEN_IN_A_PICKER], 0)) > 12
+        else label
+        for label in labels
+    ]
+
+
 def by_label(options: Mapping[Value, str]) -> dict[str, Value]:
     """Labels are what the browser sends back, so they must differ."""
     labelled: dict[str, Value] = {}
-    for option, label in options.items():
+    for option, label in zip(options, told_apart(list(options.values())), strict=True):
         while label in labelled:
             label += " "
         labelled[label] = option

@@ -91,3 +91,13 @@ def test_far_more_columns_than_rows_get_one_piece_of_advice():
     for page in "best", "overfitting":
         assert "penalty" not in visitor.go(page).warnings
         assert "Add a penalty" not in [button.label for button in visitor.app.button]
+
+
+def test_long_names_that_start_alike_can_be_told_apart_in_a_picker():
+    names = {
+        "spend": "Money that the shop spent on adverts",
+        "staff": "Money that the shop spent on wages",
+    }
+    visitor = Visitor().upload(shop().rename(columns=names))
+    assert visitor.widget("target").options[:2] == ["Money th… adverts", "Money th… wages"]
+    assert visitor.set("target", "Money th… wages").plan.target == names["staff"]

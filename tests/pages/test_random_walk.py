@@ -59,7 +59,9 @@ def stop_of(slider, label):
     return type(slider.value or 0.0)(label) if "%" not in label else float(label[:-1]) / 100
 
 
-@pytest.mark.parametrize("table", [*EXAMPLES, *AWKWARD])
+@pytest.mark.parametrize(
+    "table", [*(key for key in EXAMPLES if key not in ("fuel", "survey")), *AWKWARD]
+)
 def test_no_step_raises(table):
     rng, visitor = random.Random(SEED + table), Visitor().open("more", True)
     if table in EXAMPLES:

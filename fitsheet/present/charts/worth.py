@@ -23,7 +23,7 @@ def worth_chart(worth: Worth, lever: Input, marked: Change | None = None) -> Cha
     target, rows = worth.model.target, thin(worth.dataset.used, MOST_POINTS)
     name, values, column = input_name(worth, lever), worth.values[lever], column_of(worth, lever)
     together = bool(marked and marked.together)
-    caption = "The other inputs are allowed for, in the curve and in the points."
+    caption = "The other inputs are allowed for."
     start: Floats | float = 0.0
     if not together and (usual := worth.usual(lever)) is not None:
         # With its partners held still, only its distance from what is usual for them can change.
@@ -85,7 +85,10 @@ def worth_chart(worth: Worth, lever: Input, marked: Change | None = None) -> Cha
 def _curve(across: Axis, heights: Floats, name: str, colour: str, levels: bool) -> Trace:
     if levels:
         return base.points(
-            across.at, heights, name, {"color": colour, "size": 9, "symbol": "square"}
+            across.at,
+            heights,
+            name,
+            {"color": colour, "size": 26, "symbol": "line-ew-open", "line": {"width": 3}},
         )
     return base.line(across.at, heights, name, colour)
 

@@ -100,7 +100,7 @@ def effect_sentence(worth: Worth, effect: Effect) -> tuple[str, str]:
     """What a change goes with, and how sure that is."""
     model, change, ends = worth.model, effect.change, range_text(worth, effect)
     name, words = quoted(input_name(worth, change.input)), change_text(worth, change)
-    cause = f"{name} {words}"
+    cause = f"{name} {'being ' * isinstance(worth.values[change.input], Labels)}{words}"
     if change.start is None:
         cause = f"{name} {'lower' if change.end < 0 else 'higher'} by {words[1:]}"
     cause += f"{along_text(worth, effect)}," * bool(effect.along)

@@ -185,6 +185,8 @@ def _trim(
     shape, k = lay_out(dataset.values, dataset.train, spec), target.outputs
     degrees = asked or range(1, 1 + (TOP_CLASS_DEGREE if target.classes else TOP_DEGREE))
     work = 0.0
+    # It is the rows outside the commonest class that a border learns from.
+    scarce = m - np.bincount(dataset.y[dataset.train]).max() if target.classes else m
     for position, degree in enumerate(degrees):
         terms = shape.terms(degree, spec.interactions)
         reason = (passed := limit_passed(terms, m, k)) and f"would have {passed}"
@@ -194,6 +196,8 @@ def _trim(
                 reason = "would add nothing, as no input is a number with more than two values"
             elif terms + 1 >= fold_rows:
                 reason = f"would have {terms:,} terms, and a fold has only {fold_rows:,} rows"
+            elif degree > 3 and terms > scarce:
+                reason = f"would have {terms:,} terms, and the rarer classes only {scarce:,} rows"
             elif work > max(1, m / PATIENT_ROWS) * (1 if degree > 2 else 8):
                 reason = f"would have {terms:,} terms on {m:,} rows, which is too slow to compare"
             elif spec.scaling == "none" and not _can_fit(dataset, replace(spec, degree=degree + 1)):

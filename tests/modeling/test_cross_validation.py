@@ -140,3 +140,10 @@ def test_a_forecast_takes_a_curve_only_on_clear_evidence():
 
     assert sum(degree(seed, bend=0) == 1 for seed in range(20)) >= 16
     assert sum(degree(seed, bend=12) > 1 for seed in range(20)) >= 16
+
+
+def test_default_degrees_stop_where_terms_outnumber_a_rare_class():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(1_000, 4))).add_prefix("x")
+    study = compare(frame.assign(y=np.arange(1_000) < 40), Spec("y", tuple(frame)), holdout=0)
+    assert study.degrees == (1, 2, 3)  # degree 4 of 4 inputs has C(8, 4) − 1 = 69 terms
+    assert "only 40 rows" in str(study.notes[0])

@@ -173,7 +173,6 @@ def test_the_plan_is_what_the_clicks_asked_for(visit, start, tmp_path):
         frame = shop() if start == "an upload" else monthly()
         page = upload(visit(reduced_motion="reduce"), "shop.csv", csv(frame))
     walk, faults = Walk(page, random.Random(SEED + start)), []
-    page.set_default_timeout(30_000)
     while sum("(not there)" not in step for step in walk.trail) < STEPS:
         try:
             walk.step()
@@ -181,5 +180,6 @@ def test_the_plan_is_what_the_clicks_asked_for(visit, start, tmp_path):
             page.screenshot(path=(picture := tmp_path / f"{len(walk.trail)}.png"))
             faults.append("\n".join([str(fault)[:600], *walk.trail[-8:], page.url, str(picture)]))
             page.reload()
-            settle(page)
+            with suppress(NotThereError):
+                settle(page)
     assert not faults, "\n\n".join(faults)

@@ -31,7 +31,7 @@ def logarithmic(power: int) -> Family:
     """μ = e^z, with variance μ^power: 0 is even noise, 1 is Poisson's and 2 the Gamma's."""
 
     def mean(scores: Floats) -> Floats:
-        return np.exp(scores.clip(-LARGEST_LOG, LARGEST_LOG))
+        return np.asarray(np.exp(scores.clip(-LARGEST_LOG, LARGEST_LOG)))
 
     def derivatives(scores: Floats, y: Targets) -> tuple[Floats, Floats]:
         mu = mean(scores)

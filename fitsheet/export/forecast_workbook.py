@@ -116,7 +116,7 @@ def _write_dates(
     moments = calendar.moments(first + np.arange(periods))
     numbers = (moments - DAY_ZERO) / np.timedelta64(1, "D")
     if calendar.by_month and not calendar.step % 12:
-        numbers = moments.astype("M8[Y]").astype(np.int64) + 1970
+        numbers = moments.astype("M8[Y]").astype(float) + 1970
     for row, number in enumerate(numbers.tolist()):
         if number < FIRST_DATE:
             write_text(sheet, TOP + row, 0, calendar.label(first + row), styles.date)

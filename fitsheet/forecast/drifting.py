@@ -103,7 +103,8 @@ class Drifts:
         """Each part's fitted shocks, [part, period], from the pulls times that part's variance."""
         periods = pulls.shape[1]
         rows = map(np.convolve, pulls[:, ::-1], self.filters)
-        return self.shock_sizes(periods) * np.array([row[:periods][::-1] for row in rows])
+        shocks: Floats = np.array([row[:periods][::-1] for row in rows])
+        return self.shock_sizes(periods) * shocks
 
     def parts(self, shocks: Floats) -> Floats:
         """What each part's shocks add up to, as [part, period]."""
@@ -136,7 +137,7 @@ def _lag(periods: int) -> Floats:
 
 def _repeats(cycle: int, longest: int) -> Floats:
     """(1 − B^longest) ÷ (1 − B^cycle)."""
-    return (np.arange(longest - cycle + 1) % cycle == 0).astype(float)
+    return np.asarray(np.arange(longest - cycle + 1) % cycle == 0, dtype=float)
 
 
 def _product(*polynomials: Floats) -> Floats:

@@ -61,7 +61,8 @@ def stray_dates(moments: Moments, dated: Mask) -> Mask:
     if len(order) < 2 * FEWEST_PERIODS or not (span := order[-1 - most] - order[most]):
         return np.zeros_like(dated)
     far = max(span, YEAR / 2)
-    return dated & ((ticks < order[most] - far) | (ticks > order[-1 - most] + far))
+    astray: Mask = (ticks < order[most] - far) | (ticks > order[-1 - most] + far)
+    return dated & astray
 
 
 def series_codes(frame: pd.DataFrame, by: Sequence[str]) -> Ints:

@@ -54,6 +54,8 @@ def cable(port):
         with suppress(OSError):
             while data := source.recv(65_536):
                 sink.sendall(data)
+        with suppress(OSError):  # or the browser would wait on a connection that the server closed
+            sink.shutdown(socket.SHUT_RDWR)
 
     def accept():
         with suppress(OSError):

@@ -125,9 +125,18 @@ def recommendation_notes(analysis: Analysis) -> tuple[Note, ...]:
         if analysis.plan.inputs is None
         else ()
     )
-    spread = run.model.covariance
-    allowed = [Note(spread.remark, kind="allowance")] if spread and spread.remark else []
-    return (*lapsed, *run.notes, *asked, *allowed)
+    return (*lapsed, *run.notes, *asked, *_allowances(run))
+
+
+def _allowances(run: BestRun) -> list[Note]:
+    """What the intervals allow for, as the training rows show it: that needs no further fit."""
+    fitted, choice = run.model, run.choice
+    spread = fitted.covariance
+    if spread and len(run.dataset.holdout):
+        spread = allowing_for_the_rows(
+            run.dataset, fitted, choice.scale, choice.correlation
+        ).covariance
+    return [Note(spread.remark, kind="allowance")] if spread and spread.remark else []
 
 
 @remembered()

@@ -25,7 +25,7 @@ STORED = """async () => {
 
 
 def sheet(target="apples", seed=0):
-    return csv(shop(seed=seed).drop(columns="big").rename(columns={"sales": target}))
+    return csv(shop(seed=seed).drop(columns="big").rename(columns={"sales": f"{target} sales"}))
 
 
 def at_work(page, target="apples"):
@@ -172,7 +172,9 @@ def test_back_takes_one_press_for_each_page(visit):
     page = go(visit(**STILL), "Linear")
     for scaling in ("Min–max", "None"):
         pick(page, "Scaling", scaling)
-    go(page, "Polynomial").go_back()
+    expect(go(page, "Polynomial").get_by_text("degree 2").first).to_be_visible(timeout=60_000)
+    settle(page).go_back()
+    expect(page.get_by_role("heading", name="Linear")).to_be_visible(timeout=60_000)
     assert urlparse(settle(page).url).path == "/linear"
     page.go_back()
     assert urlparse(settle(page).url).path == "/"

@@ -45,7 +45,7 @@ def test_quick_ticks_in_the_columns_grid_all_count_and_it_keeps_its_place(visit)
 
 
 def test_a_failed_paste_is_explained_beside_it_and_kept(visit):
-    page = click(visit(**STILL), "Or paste cells")
+    page = click(visit(**STILL), "Paste cells")
     page.get_by_role("textbox").fill('{"not": "cells"}')
     menu = click(page, "Use these cells").get_by_test_id("stPopoverBody")
     expect(menu).to_contain_text("JSON")

@@ -75,7 +75,9 @@ def test_a_shared_link_reopens_the_same_figures_on_a_phone(visit):
 def test_two_visitors_never_see_each_others_upload(visit):
     pages = {name: visit(**STILL) for name in ("apples", "pears")}
     for seed, (name, page) in enumerate(pages.items()):
-        upload(page, "same-name.csv", csv(shop(seed=seed).rename(columns={"sales": name})))
+        upload(
+            page, "same-name.csv", csv(shop(seed=seed).rename(columns={"sales": f"{name} sales"}))
+        )
     for name, other in (("apples", "pears"), ("pears", "apples")):
         assert name in answer(go(pages[name], "Linear"))
         assert other not in pages[name].content()

@@ -54,7 +54,7 @@ def test_changing_a_setting_or_leaving_in_mid_run_leaves_nothing_stale(visit):
     page.evaluate(WATCH)
     slider(page, "Bendiness").press("Home")
     expect(page.locator(".fs-plot").first).to_have_attribute(
-        "aria-label", re.compile("degree 1"), timeout=30_000
+        "aria-label", re.compile("a straight line"), timeout=30_000
     )
     press(settle(page), "Skip to end")
     expect(page.locator(".fs-readout")).to_contain_text("converged", timeout=30_000)

@@ -9,8 +9,8 @@ from fitsheet.ui.shell import PAGES
 
 OURS = {"include": [["[data-testid=stHtml]"], [".fs-charts"]]}
 OVERFLOWING = """() => [...document.querySelectorAll(
-    '[data-testid=stMain] :is(.fs-plot, .fs-matters, .fs-answer, .fs-figures, .fs-player,
-    h1, h3, .stButton, .stSlider)')]
+    `[data-testid=stMain] :is(.fs-plot, .fs-matters, .fs-answer, .fs-figures, .fs-player,
+    h1, h3, .stButton, .stSlider)`)]
     .filter(e => e.getBoundingClientRect().right > innerWidth || e.scrollWidth > e.clientWidth + 12)
     .map(e => e.outerHTML.slice(0, 80))"""
 

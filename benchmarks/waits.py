@@ -20,7 +20,7 @@ LINK, FIRST_CHART = "/linear?example=cars", ".js-plotly-plot .point"
 _READ = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && document.querySelector('[data-testid="stSidebar"]')?.innerText.includes('table.csv')"""
 _ANSWERED = """() => document.querySelector('h1')?.innerText.match(/Best fit|Overfitting/)
-    && document.querySelector('.fs-answer')?.innerText.includes('not seen')"""
+    && document.querySelector('[data-testid="stMain"] .fs-answer')?.innerText.includes('not seen')"""
 
 
 def serving(folder: Path) -> AbstractContextManager[Server]:

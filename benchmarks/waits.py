@@ -1,6 +1,5 @@
 """The waits before a first answer, in Chromium, beside those of the first release."""
 
-import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -8,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from playwright.sync_api import Browser
 
 from benchmarks.driver import ROOT, STREAMLIT_RUN, Server, chromium, serve, visit
@@ -17,6 +17,7 @@ from benchmarks.timing import Row
 from benchmarks.training import curve
 
 LINK, FIRST_CHART = "/linear?example=cars", ".js-plotly-plot .point"
+CHOOSING_A_FILE = 2  # seconds, which are not counted
 _READ = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && document.querySelector('[data-testid="stSidebar"]')?.innerText.includes('table.csv')"""
 _ANSWERED = """() => document.querySelector('h1')?.innerText.match(/Best fit|Overfitting/)
@@ -28,31 +29,36 @@ def serving(folder: Path) -> AbstractContextManager[Server]:
     return serve(command=command, folder=folder, environment={"PYTHONPATH": str(folder)})
 
 
-def cold_link(browser: Browser, shown: str, server: Server) -> float:
+def cold_link(browser: Browser, shown: str, server: Server) -> list[float]:
     """For a visitor whose browser has nothing stored."""
     with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
         page, start = context.new_page(), time.perf_counter()
         page.goto(server.url + LINK * (shown == FIRST_CHART), wait_until="commit")
         page.wait_for_function("(shown) => document.querySelector(shown)", arg=shown)
-        return time.perf_counter() - start
+        return [time.perf_counter() - start]
 
 
-def upload_to_verdict(browser: Browser, table: Path, server: Server) -> float:
+def upload_to_verdict(browser: Browser, table: Path, server: Server) -> list[float]:
+    """Seconds to the verdict's words, and to its first chart."""
     page = visit(browser, server.url)
+    page.wait_for_timeout(CHOOSING_A_FILE * 1000)
     start = time.perf_counter()
     page.locator("input[type=file]").last.set_input_files(table)
     page.wait_for_function(_READ)
     page.get_by_role("button", name="Find the best fit").first.click()
-    page.wait_for_function(_ANSWERED)
-    seconds = time.perf_counter() - start
+    seconds = []
+    for shown in (_ANSWERED, f"() => document.querySelector('{FIRST_CHART}')"):
+        page.wait_for_function(shown)
+        seconds.append(time.perf_counter() - start)
     page.context.close()
     return seconds
 
 
-def medians(times: int, *jobs: Callable[[], float]) -> list[float]:
-    """The jobs take turns, so that a slow spell of the machine falls on them alike."""
+def medians(times: int, *jobs: Callable[[], list[float]]) -> list[list[float]]:
+    """For each figure, each job's. They take turns, so that a slow spell falls on them alike."""
     rounds = [[job() for job in jobs] for _ in range(times)]
-    return [statistics.median(each) for each in zip(*rounds, strict=True)]
+    found: list[list[float]] = np.median(rounds, axis=0).T.tolist()
+    return found
 
 
 def rows() -> Iterator[Row]:
@@ -64,13 +70,14 @@ def rows() -> Iterator[Row]:
             links = [partial(cold_link, browser, FIRST_CHART, server) for server in (ours, theirs)]
             links.append(partial(cold_link, browser, "h1", empty))
             medians(1, *links)  # a server's first visitor also waits for its imports
-            now, before, floor = medians(5, *links)
+            [(now, before, floor)] = medians(5, *links)
             yield "A cold link to its first chart", peer, now, before
             yield "A cold link to its first chart", "An empty Streamlit page", now, floor
-            for length, times in ((500, 5), (500_000, 1)):
+            for length, times in ((500, 3), (500_000, 1)):
                 for kind in ("a number", "classes"):
                     table = folder / "table.csv"
                     table.write_bytes(as_csv(curve(length, 2, kind == "classes").round(4)))
                     jobs = (partial(upload_to_verdict, browser, table, s) for s in (ours, theirs))
-                    now, before = medians(times, *jobs)
-                    yield f"Upload to verdict, {length:,} rows, {kind}", peer, now, before
+                    names = f"Upload to verdict, {length:,} rows, {kind}", "…and to its first chart"
+                    for name, (now, before) in zip(names, medians(times, *jobs), strict=True):
+                        yield name, peer, now, before

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from fitsheet.advise.dependence import allowing_for_the_rows
+from fitsheet.advise.allowance import allowing_for_the_rows
 from fitsheet.advise.warnings import check_answer
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.shapes import Shape

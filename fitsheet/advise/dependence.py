@@ -1,10 +1,7 @@
-"""Intervals that allow for uneven noise, groups, time order and filled blanks, where rows show them.
-
-Where they show none, the covariance stays the classical one.
-"""
+"""What a fit's errors show: alike groups, drift in time, an omitted trend or uneven noise."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,14 +12,10 @@ from fitsheet.advise.groups import alike_within, find_groups
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.split import split_groups, split_times, thin
 from fitsheet.data.values import Numbers
-from fitsheet.evaluate.recommend.sampling import clustered
 from fitsheet.evaluate.recommend.scales import Scale
-from fitsheet.model import sandwich
-from fitsheet.model.covariance import Allowance, Covariance
-from fitsheet.model.known_inputs import Rows, Span
+from fitsheet.model.covariance import Covariance
 from fitsheet.model.predictor import Predictor
 from fitsheet.words import quoted
-from mlcore.clusters import Clusters
 from mlcore.curvature import Parabola
 from mlcore.types import Floats, Ints
 
@@ -32,14 +25,12 @@ MATTERS = 1.2  # a variance must change by this factor
 # In standard errors. Rows with no date may be in time order, but that takes more showing.
 DATED_EVIDENCE, UNDATED_EVIDENCE = 2.0, 3.5
 CLIMBING, WANDERING = 0.4, 0.8  # an input's R² on the row's place, and likeness to the row before
-TIME_BLOCKS = 20
 SINGLE_FROM = 1e8  # multiplications, from which single precision pays
 MOST_TESTED = 60  # columns
-BLANKS_MATTER = 0.01  # of the rows
 
 
 @dataclass(frozen=True, eq=False)
-class _Fit:
+class Residuals:
     dataset: Dataset
     fitted: Predictor
     covariance: Covariance
@@ -83,96 +74,12 @@ class _Fit:
         return places, self.turned(places)
 
 
-def allowing_for_the_rows(
-    dataset: Dataset, fitted: Predictor, scale: Scale | None = None, correlation: float = 0.0
-) -> Predictor:
-    """For a fit to the training rows: the textbook's, or the recommended one on its `scale`.
-
-    The latter took rows of one group, or of one stretch of time, to share this `correlation`.
-    """
-    covariance, outcome, rows = fitted.covariance, fitted.outcome, dataset.train
-    if covariance is None or len(rows) < 2 * FEWEST_SPARE_ROWS or covariance.freedom < 2:
-        return fitted
-    if covariance.noise <= 1e-9 * float(np.abs(fitted.theta).max()) and not fitted.target.classes:
-        return fitted  # an exact rule leaves only rounding
-    if scale is None:
-        scale, dataset = (
-            Scale(outcome, outcome.family),
-            replace(dataset, y=outcome.to_scale(dataset.y)),
-        )
-    clusters = None
-    if correlation:
-        rows, keys = clustered(dataset, rows)
-        clusters = None if keys is None else Clusters.of(keys, correlation)
-    with np.errstate(all="ignore"):  # the target may be blank, or below zero, in rows left out
-        found = _allowance(_Fit(dataset, fitted, covariance, scale, rows), clusters)
-    return replace(fitted, covariance=replace(covariance, allowance=found)) if found else fitted
-
-
-def _allowance(fit: _Fit, clusters: Clusters | None) -> Allowance | None:
-    (m, k), root, noisy = fit.errors.shape, fit.covariance.root, not fit.fitted.target.classes
-    grouped, (order, dated) = _alike_groups(fit), _time_order(fit.dataset, fit.rows)
-    drifts = order is not None and _drifts(fit.errors[order], dated)
-    drifts &= dated or not grouped  # a group's rows often stand together
-    blanks = [span for span in fit.fitted.design.spans if k == 1 and _often_blank(fit, span)]
-    uneven = noisy and not grouped and _is_uneven(fit)
-    timed = order is not None and k == 1 and (dated or not grouped)
-    trend = _omitted_trend(fit, order, dated) if timed and order is not None else None
-    shown = {
-        grouped[0] if grouped else "": bool(grouped),
-        "uneven noise": uneven,
-        "time order" if dated else "neighbouring rows being alike": drifts or trend is not None,
-        "filled blanks": bool(blanks),
-    }
-    if not (reasons := tuple(reason for reason, found in shown.items() if found)):
-        return None
-    ways = root.reshape(len(fit.fitted.theta), k, -1)
-    ways = (ways[:, -1] - ways[:, 0] if k > 1 else ways[:, 0]).T  # to each column's weight
-    freedoms: Floats = np.full(ways.shape[1], min(fit.covariance.freedom, 1e9))
-    if k > 1 and clusters:  # already widened, by how few independent rows there are
-        return Allowance(reasons, root, freedoms)
-
-    raw = fit.sample[1] if len(fit.sample[0]) == m else fit.turned(np.arange(m))
-    T, errors = (clusters.whiten(each) if clusters else each for each in (raw, fit.errors))
-    ways = ways / np.maximum(np.abs(ways).max(axis=0), 1e-300)
-    spread, errors = (T.T @ T).astype(float), _like(T, errors.ravel())
-    penalty = np.eye(len(spread)) - spread
-    group = grouped[1] if grouped else None
-    if drifts and k > 1 and order is not None:
-        group, drifts = np.argsort(order) * TIME_BLOCKS // m if group is None else group, False
-    if group is not None:
-        alike = max(alike_within(errors[::k], group)[0], 0)
-        spread, pulls = sandwich.by_group(T, errors, group := group.repeat(k)), T @ _like(T, ways)
-        apart, together = sandwich.group_sums(pulls**2, group), sandwich.group_sums(pulls, group)
-        freedoms = sandwich.effective_count((1 - alike) * apart + alike * together**2)
-    elif uneven or (blanks and noisy):
-        spread = sandwich.by_row(T, errors)
-        freedoms = np.minimum(freedoms, sandwich.effective_count((T @ _like(T, ways)) ** 2))
-    spread = spread + penalty
-    influence = clusters.whiten(T) if clusters else T
-    if drifts:
-        drift = sandwich.Drift.learn(
-            raw[order].astype(float), fit.errors[order, 0], penalty, influence[order]
-        )
-        so_far = sandwich.square_root(spread)
-        spread = so_far @ (drift.spread + penalty) @ so_far
-        freedoms = np.minimum(freedoms, drift.freedoms(ways))
-    if trend is not None:
-        spread += np.outer(moved := trend @ influence, moved)
-    for span in blanks:
-        spread += _from_filling(fit, influence, span)
-    honest = root @ sandwich.any_root(spread)
-    return (
-        Allowance(reasons, honest, freedoms) if np.isfinite(honest + freedoms.sum()).all() else None
-    )
-
-
-def _like(T: Floats, figures: Floats) -> Floats:
+def at_precision(T: Floats, figures: Floats) -> Floats:
     """At T's precision, so that a product with it stays quick."""
     return figures.astype(T.dtype, copy=False)
 
 
-def _alike_groups(fit: _Fit) -> tuple[str, Ints] | None:
+def alike_groups(fit: Residuals) -> tuple[str, Ints] | None:
     dataset = fit.dataset
     if (name := dataset.split.groups) is None:
         if not (found := find_groups(dataset.table, dataset.target.name, fit.rows)):
@@ -185,7 +92,7 @@ def _alike_groups(fit: _Fit) -> tuple[str, Ints] | None:
     return f"repeated rows for each {quoted(name)}", group
 
 
-def _time_order(dataset: Dataset, rows: Ints) -> tuple[Ints | None, bool]:
+def time_order(dataset: Dataset, rows: Ints) -> tuple[Ints | None, bool]:
     """The rows' places from first to last, and whether a column says so or only the sheet does."""
     if (times := dataset.times) is None and (name := time_column(dataset.table)):
         times = split_times(dataset.table, name).array
@@ -214,7 +121,7 @@ def _looks_like_a_series(dataset: Dataset, rows: Ints) -> bool:
     return any((np.diff(dataset.table.frame[name].to_numpy()[:50]) == 1).all() for name in numeric)
 
 
-def _drifts(errors: Floats, dated: bool) -> bool:
+def is_drifting(errors: Floats, dated: bool) -> bool:
     """Whether errors resemble the one before, or the few before."""
     errors, m = (errors - errors.mean(axis=0)).clip(-4, 4), len(errors)
     sums, total = np.cumsum(errors, axis=0), (errors**2).sum(axis=0) + 1e-300
@@ -228,7 +135,7 @@ def _drifts(errors: Floats, dated: bool) -> bool:
     return False
 
 
-def _omitted_trend(fit: _Fit, order: Ints, dated: bool) -> Floats | None:
+def omitted_trend(fit: Residuals, order: Ints, dated: bool) -> Floats | None:
     """Each row's part of a trend that the model lacks, where time plainly should be an input.
 
     Two series that both rise go together whether or not one has anything to do with the other. How
@@ -239,8 +146,8 @@ def _omitted_trend(fit: _Fit, order: Ints, dated: bool) -> Floats | None:
     (places, T), time = fit.sample, np.argsort(order) / len(order) - 0.5
     own = time[places] * fit.pearson[1][places, 0]
     ridge = 100 * np.finfo(T.dtype).eps + 1e-9
-    left = own - T @ _like(
-        T, np.linalg.solve(T.T @ T + ridge * np.eye(T.shape[1]), _like(T, own) @ T)
+    left = own - T @ at_precision(
+        T, np.linalg.solve(T.T @ T + ridge * np.eye(T.shape[1]), at_precision(T, own) @ T)
     )
     if (size := float(left @ left)) < 1e-3 * float(own @ own):
         return None
@@ -250,14 +157,16 @@ def _omitted_trend(fit: _Fit, order: Ints, dated: bool) -> Floats | None:
     return np.asarray(slope * time * fit.pearson[1][:, 0])
 
 
-def _is_uneven(fit: _Fit) -> bool:
+def is_uneven(fit: Residuals) -> bool:
     """Whether the rows that some weight rests on err more, or less, than the others."""
     places, T = fit.sample
     room = 1 - np.einsum("ij,ij->i", T, T)
     free = room > 0.05
     sizes = np.abs(fit.errors[places, 0])[free] / np.sqrt(room[free])
     ways = fit.covariance.root[1:][:: len(fit.covariance.root) // MOST_TESTED + 1]
-    pulls = (T @ _like(T, ways.T / max(np.abs(ways).max(initial=0), 1e-300)))[free].astype(float)
+    pulls = (T @ at_precision(T, ways.T / max(np.abs(ways).max(initial=0), 1e-300)))[free].astype(
+        float
+    )
     pulls = pulls[:, np.abs(pulls).sum(axis=0) > 0]
     if len(sizes) < FEWEST_SPARE_ROWS or not pulls.size or not sizes.std():
         return False
@@ -271,33 +180,3 @@ def _is_uneven(fit: _Fit) -> bool:
         np.maximum(change, 1 / change) > MATTERS,
     )
     return bool((evidence > np.where(matters, bar, bar + 1.5)).any())
-
-
-def _blank_places(fit: _Fit, span: Span) -> Ints:
-    blank = fit.dataset.values[span.source].blank
-    return np.zeros(0, np.intp) if blank is None else np.flatnonzero(blank[fit.rows])
-
-
-def _often_blank(fit: _Fit, span: Span) -> bool:
-    return bool(span.fill) and len(_blank_places(fit, span)) > BLANKS_MATTER * len(fit.rows)
-
-
-def _from_filling(fit: _Fit, T: Floats, span: Span) -> Floats:
-    """The estimates of blanks come from a fit too, whose error moves them all at once (Murphy and Topel)."""
-    values, blank, fill = fit.dataset.values, _blank_places(fit, span), span.stand_in
-    Z = np.array([np.ones(len(fit.rows)), *(h.column(values, fit.rows) for h in fill.helpers)]).T
-    Z[:, 1:] = (Z[:, 1:] - Z[:, 1:].mean(axis=0)) / np.maximum(Z[:, 1:].std(axis=0), 1e-300)
-    filled = Rows(values, fit.rows).number(span)
-    misses = filled - fill.estimate(values, fit.rows)
-    if not (off := math.sqrt(misses @ misses / max(len(filled) - len(blank) - Z.shape[1], 1))):
-        return np.zeros((T.shape[1],) * 2)
-    own = {item: found.take(fit.rows[blank]) for item, found in values.items()}
-    low, high = (
-        fit.fitted.scores_on(
-            own | {span.source: Numbers(filled[blank] + by)}, np.arange(len(blank))
-        )
-        for by in (-off, off)
-    )
-    moved = (high - low) / 2 * fit.pearson[1][blank] / fit.covariance.noise
-    pulls, known = T[blank].T @ (Z[blank] * moved), np.delete(Z, blank, axis=0)
-    return np.asarray(pulls @ np.linalg.pinv(known.T @ known, 1e-9, hermitian=True) @ pulls.T)

@@ -1,6 +1,6 @@
 """Which columns make safe inputs, why the others do not, and how each goes with the target."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,12 +12,10 @@ from fitsheet.advise.redundancy import find_marks, find_nested, find_repeats, st
 from fitsheet.advise.rules import Rule, find_rule
 from fitsheet.advise.seasons import find_seasons
 from fitsheet.advise.strength import Link, as_columns
-from fitsheet.data.blanks import add_inputs
-from fitsheet.data.dataset import Dataset, split_rows
+from fitsheet.data.dataset import Dataset
 from fitsheet.data.identifiers import are_codes, is_id_name, may_be_id_name, names_a_group
-from fitsheet.data.inputs import OPERATIONS, Derived, Input, sources
-from fitsheet.data.spec import Spec
-from fitsheet.data.split import Split, thin
+from fitsheet.data.inputs import OPERATIONS, Derived
+from fitsheet.data.split import thin
 from fitsheet.data.values import (
     Labels,
     Numbers,
@@ -30,8 +28,6 @@ from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.model.known_inputs import OTHER, Category, learn_category
 from fitsheet.model.overlap import MOST_MARKED
-from fitsheet.notes import Note
-from fitsheet.tables import Table
 from fitsheet.words import named, quoted
 from mlcore.types import Floats, Ints
 
@@ -61,65 +57,6 @@ class Advice:
     @property
     def too_good(self) -> bool:
         return self.suggested and bool(self.link and self.link.too_good)
-
-
-def suggested_inputs(advice: Mapping[str, Advice]) -> tuple[Input, ...]:
-    inputs: list[Input] = []
-    for name, entry in advice.items():
-        inputs += [name, *entry.extras] if entry.suggested else []
-    return tuple(inputs)
-
-
-def why_unused(advice: Mapping[str, Advice], inputs: Iterable[Input]) -> list[Note]:
-    """For each column that is advised against and is not among the inputs. A leak is a question."""
-    used = sources(*inputs)
-    return [
-        Note(f"{quoted(name)} is not used: {entry.reason}.")
-        for name, entry in advice.items()
-        if entry.reason and not entry.leaks and name not in used
-    ]
-
-
-def will_you_know(columns: Sequence[str]) -> str:
-    return f"Will you know {'it' if len(columns) == 1 else 'them'} before you need the prediction?"
-
-
-def held_back(advice: Mapping[str, Advice], used: Sequence[str]) -> Iterator[Note]:
-    """The columns that were left out for giving the answer away."""
-    by_reason: dict[str, list[str]] = {}
-    for name, entry in advice.items():
-        if entry.leaks and name not in used:
-            by_reason.setdefault(entry.reason, []).append(name)
-    for reason, names in by_reason.items():
-        verb = "is" if len(names) == 1 else "are"
-        yield Note(
-            f"{named(names)} {verb} not used: {reason.replace('it gives', 'that gives')}. "
-            f"{will_you_know(names)}",
-            "question",
-            remedy="use columns",
-            kind="known too late",
-            columns=tuple(names),
-        )
-
-
-def prepare(table: Table, spec: Spec, split: Split) -> Dataset:
-    return choose_inputs(split_rows(table, spec, split), spec)
-
-
-def choose_inputs(rows: Dataset, spec: Spec) -> Dataset:
-    """The spec's inputs, or the suggested ones where it names none."""
-    if spec.inputs:
-        return add_inputs(rows, spec.inputs, spec.missing)
-    read: dict[str, Values] = {}
-    advice = advise(rows, read)
-    if spec.inputs is None and (inputs := suggested_inputs(advice)):
-        noted = replace(rows, notes=(*rows.notes, *held_back(advice, ()), *why_unused(advice, ())))
-        return add_inputs(noted, inputs, spec.missing, read)
-    why = "".join(f" {note}" for note in why_unused(advice, ())[:3])
-    raise UserError(
-        f"There is no input to predict {quoted(spec.target)} from.{why} Choose at least one "
-        "other column whose values vary."
-    )
 
 
 def advise(dataset: Dataset, read: dict[str, Values] | None = None) -> dict[str, Advice]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fitsheet.advise.blank_patterns import only_for_one_outcome
-from fitsheet.advise.inputs import SAMPLE_ROWS, will_you_know
+from fitsheet.advise.inputs import SAMPLE_ROWS
 from fitsheet.advise.rules import Rule, find_rule
 from fitsheet.advise.strength import TOO_GOOD, Link
 from fitsheet.data.dataset import Dataset
@@ -19,6 +19,10 @@ from mlcore.types import Floats, Ints, Targets
 
 CARRYING_ROWS, FEWEST_RIVALS, GLANCE = 1_000, 4, 100
 CARRIES, AHEAD = 0.4, 2  # of the model's gain over guessing, and times what any other column does
+
+
+def will_you_know(columns: Sequence[str]) -> str:
+    return f"Will you know {'it' if len(columns) == 1 else 'them'} before you need the prediction?"
 
 
 def _in_use(text: str, columns: Sequence[str], kind: str, sure: bool = True) -> Note:

@@ -7,7 +7,8 @@ from typing import Any, TypeVar, TypeVarTuple
 
 import pandas as pd
 
-from fitsheet.advise.inputs import Advice, why_unused
+from fitsheet.advise.inputs import Advice
+from fitsheet.advise.preparing import why_unused
 from fitsheet.analysis import forecasts, preparation
 from fitsheet.analysis.earlier import Earlier, against_earlier
 from fitsheet.analysis.effects import effects_in_use

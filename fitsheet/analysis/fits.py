@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from fitsheet.advise.inputs import prepare
+from fitsheet.advise.preparing import prepare
 from fitsheet.analysis.memory import remembered
 from fitsheet.analysis.preparation import target_spec
 from fitsheet.data.dataset import Dataset

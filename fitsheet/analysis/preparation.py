@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fitsheet.advise import defaults, targets
-from fitsheet.advise.inputs import Advice, advise, choose_inputs, suggested_inputs
+from fitsheet.advise.inputs import Advice, advise
+from fitsheet.advise.preparing import choose_inputs, suggested_inputs
 from fitsheet.analysis.memory import remembered
 from fitsheet.data.copies import has_many_copies
 from fitsheet.data.dataset import Dataset, split_rows

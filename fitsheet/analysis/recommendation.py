@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fitsheet.advise.allowance import allowing_for_the_rows
 from fitsheet.advise.best_run import BestRun, best_run
 from fitsheet.advise.defaults import time_column
-from fitsheet.advise.dependence import allowing_for_the_rows
-from fitsheet.advise.inputs import held_back, prepare
 from fitsheet.advise.leaks import exact_rule
+from fitsheet.advise.preparing import held_back, prepare
 from fitsheet.analysis import fits
 from fitsheet.analysis.memory import remembered
 from fitsheet.data.dataset import Dataset

@@ -6,7 +6,7 @@ from html import escape
 import numpy as np
 
 from fitsheet.advise.best_run import BestRun
-from fitsheet.advise.inputs import held_back, why_unused
+from fitsheet.advise.preparing import held_back, why_unused
 from fitsheet.analysis import Analysis, acting, fits
 from fitsheet.analysis import recommendation as recommended
 from fitsheet.analysis.effects import Effects, effects_in_use

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fitsheet.advise.inputs import prepare
+from fitsheet.advise.preparing import prepare
 from fitsheet.arguments import require_number, several
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.spec import HIGHEST_DEGREE, Spec

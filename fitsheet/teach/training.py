@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fitsheet.advise.dependence import allowing_for_the_rows
-from fitsheet.advise.inputs import prepare
+from fitsheet.advise.allowance import allowing_for_the_rows
+from fitsheet.advise.preparing import prepare
 from fitsheet.advise.warnings import check_answer
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.spec import Spec

@@ -5,7 +5,8 @@ from typing import Literal
 import streamlit as st
 
 from fitsheet.advise.best_run import BestRun
-from fitsheet.advise.inputs import Advice, held_back
+from fitsheet.advise.inputs import Advice
+from fitsheet.advise.preparing import held_back
 from fitsheet.advise.targets import first_target
 from fitsheet.analysis import Analysis
 from fitsheet.data.dataset import Dataset

@@ -4,7 +4,6 @@ from datetime import date
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from plotly.offline import get_plotlyjs
 
 from fitsheet.analysis import Analysis
 from fitsheet.analysis.in_use import in_use
@@ -12,6 +11,7 @@ from fitsheet.errors import UserError
 from fitsheet.export.forecast_report import forecast_report
 from fitsheet.export.model_report import model_report
 from fitsheet.present.charts.base import to_json
+from fitsheet.present.charts.plotly_script import flat_plotly
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -36,6 +36,6 @@ def report(analysis: Analysis) -> str:
         remark=plan.report_remark.strip(),
         appendix=parts.appendix() if plan.report_appendix else [],
         to_json=to_json,
-        plotly=get_plotlyjs(),
+        plotly=flat_plotly(),
         source=lambda name: (_PACKAGE / name).read_text("utf-8"),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVarTuple
 
 import plotly
@@ -9,6 +10,7 @@ import streamlit as st
 from streamlit.components.v1 import declare_component
 
 from fitsheet.present.charts.base import Chart, to_json
+from fitsheet.present.charts.plotly_script import flat_plotly
 from fitsheet.ui.session import session
 
 Given = TypeVarTuple("Given")
@@ -19,11 +21,23 @@ _SCRIPT = "".join(
 )
 
 
-@st.cache_resource(show_spinner=False)
-def plotly_address() -> str:
-    # Declaring plotly's own folder has Streamlit serve the installed plotly.min.js from this host.
-    files = declare_component("plotly", path=Path(plotly.__file__).parent / "package_data")
-    return f"component/{files.name}/plotly.min.js"
+@st.cache_resource(
+    show_spinner=False, validate=lambda folder: Path(folder.name, "flat.js").exists()
+)
+def _plotly_folder() -> TemporaryDirectory[str]:
+    """It lasts as long as the server, and is made again if the system clears it away."""
+    folder = TemporaryDirectory(prefix="fitsheet-")
+    Path(folder.name, "flat.js").write_text(flat_plotly(), "utf-8")
+    # Declaring a folder has Streamlit serve its files from this host.
+    declare_component("flat", path=folder.name)
+    declare_component("whole", path=Path(plotly.__file__).parent / "package_data")
+    return folder
+
+
+def plotly_addresses() -> dict[str, str]:
+    _plotly_folder()
+    files = {"flat": "flat.js", "whole": "plotly.min.js"}
+    return {name: f"component/{__name__}.{name}/{file}" for name, file in files.items()}
 
 
 def mount(name: str, figure: str, height: int, run: str = "") -> None:
@@ -31,7 +45,7 @@ def mount(name: str, figure: str, height: int, run: str = "") -> None:
     draw = st.components.v2.component("fitsheet_charts", js=_SCRIPT, isolate_styles=False)
     draw(
         key=f"chart-{name}",
-        data={"figure": figure, "height": height, "plotly": plotly_address(), "run": run},
+        data={"figure": figure, "height": height, "plotly": plotly_addresses(), "run": run},
     )
 
 

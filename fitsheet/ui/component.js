@@ -22,14 +22,15 @@ class View {
     this.resizes.observe(this.row);
   }
 
-  async show({ figure, height, plotly: path, run }) {
+  async show({ figure, height, plotly: paths, run }) {
     this.row.style.minHeight = `${height}px`;
     this.latest = figure;
-    await plotly(path);
+    const shown = JSON.parse(figure);
+    await plotly(paths, shown.charts.some((chart) => chart.layout.scene));
     if (this.closed || this.latest !== figure) return;
     const look = [figure, height, getComputedStyle(this.row).color].join();
     if (look === this.look && run === this.run) return;
-    Object.assign(this, JSON.parse(figure), { height, look });
+    Object.assign(this, shown, { height, look });
     if (this.film) this.load(run);
     this.run = run;
     await this.draw();
@@ -137,7 +138,7 @@ class View {
     this.closed = true;
     clearTimeout(this.timer);
     this.resizes.disconnect();
-    if (window.Plotly) this.row.querySelectorAll(".js-plotly-plot").forEach((plot) => Plotly.purge(plot));
+    this.row.querySelectorAll(".js-plotly-plot").forEach(purge);
     this.root.remove();
   }
 }

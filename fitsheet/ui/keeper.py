@@ -12,7 +12,7 @@ from fitsheet.analysis.saved import MEGABYTE, Saved, Work, read_saved
 from fitsheet.errors import UserError
 from fitsheet.plan import Plan
 from fitsheet.ui import guard
-from fitsheet.ui.chart import plotly_address
+from fitsheet.ui.chart import plotly_addresses
 from fitsheet.ui.session import Session, new_session, session
 
 # Streamlit takes 25 MB in a message from the browser, and base64 adds a third.
@@ -37,7 +37,7 @@ class Kept(BaseModel):
 
 def keep() -> None:
     with st.container(key="keeper"):
-        _mount("tab", plotly_address(), "back")
+        _mount("tab", plotly_addresses(), "back")
         _exchange()
 
 

@@ -13,7 +13,7 @@ function drawSheet(figure, name, traces) {
     width, height, margin: { l, r, t, b }, xaxis: hidden(xaxis), yaxis: hidden(yaxis), showlegend: false,
     paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)",
   };
-  return Plotly.react(sheet, traces, layout, { staticPlot: true });
+  return react(sheet, traces, layout, { staticPlot: true });
 }
 
 function drawLayered(figure, chart, height) {
@@ -29,7 +29,7 @@ function drawLayered(figure, chart, height) {
   const copies = fits.filter((trace) => trace.hoverinfo !== "skip").map((trace) => ({ ...trace, opacity: 0, showlegend: false }));
   plot.onpointerover = plot.onpointermove = !copies.length ? null : () => {
     plot.onpointerover = plot.onpointermove = null;
-    Plotly.react(plot, [...plot.data.filter((trace) => !isFit(trace)), ...copies], plot.layout);
+    react(plot, [...plot.data.filter((trace) => !isFit(trace)), ...copies], plot.layout);
   };
   return Promise.all(drawn);
 }

@@ -1,12 +1,13 @@
-// Loads Plotly once for the whole tab.
+// Loads Plotly once for the whole tab. The whole of it replaces the flat one when a chart needs 3D.
 
-function plotly(path) {
-  // Streamlit's own bundle tells where the app is mounted, whatever proxy stands in front of it.
-  const bundle = document.querySelector('script[src*="static/js/"]').src;
-  window.fitsheetPlotly ??= new Promise((resolve, reject) => {
+function plotly(paths, solid = false) {
+  const load = (path) => new Promise((resolve, reject) => {
+    // Streamlit's own bundle tells where the app is mounted, whatever proxy stands in front of it.
+    const bundle = document.querySelector('script[src*="static/js/"]').src;
     const script = Object.assign(document.createElement("script"), { onload: resolve, onerror: reject });
     script.src = new URL(`../../${path}`, bundle);
     document.head.append(script);
   });
-  return window.fitsheetPlotly;
+  const loads = (window.fitsheetPlotly ??= { flat: load(paths.flat) });
+  return solid ? (loads.whole ??= loads.flat.then(() => load(paths.whole))) : loads.flat;
 }

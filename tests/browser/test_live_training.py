@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.driver import go, settle, slider
+from benchmarks.driver import click, go, settle, slider
 
 WATCH = """() => {
     const root = document.querySelector('.fs-charts[data-epoch]');
@@ -87,3 +87,19 @@ def test_a_redrawn_curve_lies_on_its_axes_and_answers_the_pointer_with_its_new_v
         page.mouse.move(x, y)
         expect(page.locator(".hovertext")).to_contain_text(f", {value:.5f}"[:-2])
         page.mouse.move(0, 0)
+
+
+def test_only_the_bowl_fetches_the_whole_of_plotly_and_the_film_plays_on(visit):
+    page = visit("linear")
+    fetched = """() => performance.getEntriesByType('resource')
+        .filter(file => file.name.includes('/component/')).map(file => file.decodedBodySize)"""
+    [flat] = page.evaluate(fetched)
+    click(page, "How training works", "tab")
+    expect(page.locator(".gl-container #scene canvas")).to_have_count(1)
+    assert flat < page.evaluate(fetched)[1] / 3
+    page.evaluate(WATCH)
+    press(page, "Restart")
+    expect(page.locator(".fs-charts[data-epoch]")).to_have_attribute(
+        "data-state", "ended", timeout=60_000
+    )
+    assert page.evaluate("seen.blank") == 0

@@ -27,9 +27,13 @@ function child(parent, tag, className) {
   return element;
 }
 
+// A plot stays with the copy of Plotly that first drew it, though the page may load a fuller one.
+const react = (plot, ...given) => (plot.library ??= Plotly).react(plot, ...given);
+const purge = (plot) => plot.library?.purge(plot);
+
 function makeFigures(row, count) {
   while (row.children.length > count) {
-    Plotly.purge(row.lastChild.children[1]);
+    purge(row.lastChild.children[1]);
     row.lastChild.remove();
   }
   while (row.children.length < count) {
@@ -76,5 +80,5 @@ function drawChart(figure, chart, height) {
   figure.look = look;
   // Dragging scrolls the page, as a finger expects; only the bowl is there to be turned.
   const layout = { dragmode: chart.layout.scene ? "turntable" : false, ...structuredClone(chart.layout) };
-  return Plotly.react(plot, structuredClone(chart.data), { ...layout, ...frame }, { displayModeBar: false });
+  return react(plot, structuredClone(chart.data), { ...layout, ...frame }, { displayModeBar: false });
 }

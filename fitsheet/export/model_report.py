@@ -99,7 +99,11 @@ def _matters(analysis: Analysis, effects: Effects) -> Section:
     crowded = {c.source for c in worth.model.design.categories if len(c.levels) > MOST_LEVELS}
     drawn = [matter.inputs[0] for matter in leading[:3] if matter.inputs[0] not in crowded]
     curves = [
-        replace(worth_chart(worth, item), title=input_name(worth, item), caption="")
+        replace(
+            worth_chart(worth, item, effects.of(item).change),
+            title=input_name(worth, item),
+            caption="",
+        )
         for item in drawn[:2] or effects.inputs[:1]
     ]
     lines = equation_lines(worth.model)

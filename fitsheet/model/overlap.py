@@ -17,6 +17,7 @@ ALIKE, TIED, EXACT = 0.7, 0.03, 1e-3
 IN_STEP = 0.5  # Any two trends are alike. Real partners share this much of each period's change.
 LOPSIDED = 0.1  # of a level's variance: if others explain more, some rows could hardly have it
 SLIGHT = 0.2  # standard deviations, for each one that another input moves
+FAR_FROM_THE_ROWS = 3 / TIED  # squared distance of a move; an untied input's is under 1 / TIED
 MOST_MARKED = 6  # of more levels, a yes or no that each has is a fact of its own
 MOST_PARTS, ROWS_PER_PART, MOST_LEVELS, ROWS_PER_LEVEL = 8, 8, 60, 3
 
@@ -112,7 +113,8 @@ class Overlap:
         """How far other numbers must move when this number moves by one.
 
         A part takes its total along. Otherwise its partners move as they do in the rows, which
-        keeps any sum that holds in the rows. `together` moves its whole group.
+        keeps any sum that holds in the rows. `together` moves its whole group, and so does a
+        number whose ties are a chain, as a spectrum's are: moving a few would break the next.
         """
         if item not in self.bases or not isinstance(self.values[item], Numbers):
             return {}
@@ -121,15 +123,35 @@ class Overlap:
             moving = {total: self._ties[total][item] for total in totals}
         else:
             mates = [m for m in self.partners(item) if together and self._in_step(item, [m])]
-            others = (*self._ties.get(item, ()), *mates)
-            moving = {other: (self.bases[other].T @ self.bases[item]).item() for other in others}
+            moving = self._as_in_the_rows(item, (*self._ties.get(item, ()), *mates))
         moving[item] = 1
         for tied, parts in 2 * list(self._ties.items()):  # what those fix in their turn
             implied = sum(weight * moving.get(part, 0) for part, weight in parts.items())
             if tied not in moving and abs(implied) > SLIGHT:
                 moving[tied] = implied
+        if len(moving) > 1 and self._distance(item, moving) > FAR_FROM_THE_ROWS:
+            moving = self._as_in_the_rows(item, (item, *self.partners(item)))
         spread = {each: _filled(self.values[each]).std() for each in moving}
         return {o: float(z * spread[o] / spread[item]) for o, z in moving.items() if o != item}
+
+    def _as_in_the_rows(self, item: Input, others: Iterable[Input]) -> dict[Input, float]:
+        return {other: (self.bases[other].T @ self.bases[item]).item() for other in others}
+
+    def _distance(self, item: Input, moving: Mapping[Input, float]) -> float:
+        """Mahalanobis's, squared, within its group. It is 1 if all move as they do in the rows."""
+        group = self.group_of(item)
+        if group not in self._inverses:
+            numbers = [item, *self.partners(item)]
+            columns = np.hstack([self.bases[each] for each in numbers])
+            ridged = columns.T @ columns + EXACT / 10 * np.eye(len(numbers))
+            self._inverses[group] = numbers, np.linalg.inv(ridged)
+        numbers, inverse = self._inverses[group]
+        move = np.array([moving.get(each, 0) for each in numbers])
+        return float(move @ inverse @ move)
+
+    @cached_property
+    def _inverses(self) -> dict[tuple[Input, ...], tuple[list[Input], Floats]]:
+        return {}
 
     def _totals_above(self, item: Input) -> list[Input]:
         """A total of large parts is itself nearly a part of them; the real sum has no minus."""

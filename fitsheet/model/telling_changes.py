@@ -30,7 +30,7 @@ def telling_effect(worth: Worth, lever: Input) -> Effect:
     if isinstance(values := worth.sampled[lever], Labels):
         picks = _unlike_levels(worth, lever, common_levels(values))
     elif not partners or own.along:
-        picks = _across_the_curve(worth, lever, together=False)
+        picks = _across_the_curve(worth, lever, own.change.together)
     elif worth.along(lever, together=True) and not any(
         worth.of(plain_change(worth, item)).p_value < LUCK for item in (lever, *partners)
     ):

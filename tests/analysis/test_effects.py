@@ -159,3 +159,17 @@ def test_every_copy_of_an_input_moves_with_it():
     )
     found = textbook(frame, "price", ("area", "metres", "yards", "age"), lam=1).of("area")
     assert (found.size, set(found.along)) == (pytest.approx(6000, rel=0.03), {"metres", "yards"})
+
+
+def test_a_spectrum_moves_whole_and_so_its_effect_is_one_that_the_rows_show():
+    rng = np.random.default_rng(0)
+    peaks = np.exp(-(((np.arange(40) - np.arange(0, 41, 8)[:, None]) / 9) ** 2))
+    amounts, baseline = rng.normal(0, 0.05, (300, 6)), rng.normal(3, 0.5, (300, 1))
+    frame = pd.DataFrame(baseline + amounts @ peaks + rng.normal(0, 1e-4, (300, 40)))
+    frame = frame.add_prefix("nm")
+    inputs = tuple(frame)
+    frame["fat"] = 20 + 100 * amounts[:, 2] + 4 * baseline[:, 0] + rng.normal(0, 0.5, 300)
+    worth = textbook(frame, "fat", inputs).worth
+    for name in "nm0", "nm16", "nm30":
+        slope = np.polyfit(frame[name], frame["fat"], 1)[0]
+        assert worth.of(Change(name, None, 0.1)).size == pytest.approx(slope / 10, abs=0.02)

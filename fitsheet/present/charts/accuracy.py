@@ -7,8 +7,7 @@ from fitsheet.evaluate.assessment import Scored
 from fitsheet.evaluate.cross_validation import Unseen
 from fitsheet.model.outcomes.classes import Classes
 from fitsheet.present.charts import base
-from fitsheet.present.charts.base import Chart
-from fitsheet.present.charts.scenes import MOST_POINTS
+from fitsheet.present.charts.base import MOST_POINTS, Chart
 from fitsheet.present.sentences.effects import chance_name
 from fitsheet.words import count, percent, quoted
 from mlcore.metrics import confusion

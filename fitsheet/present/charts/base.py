@@ -24,6 +24,7 @@ SERIES_NAMES = ("Violet", "gold", "blue", "red", "green")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 UNSEEN_MARKER = {"color": UNSEEN, "symbol": "diamond-open", "size": 7, "line": {"width": 1.6}}
 LONGEST_LABEL = 38
+MOST_POINTS = 800  # SVG slows past about a thousand
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,10 @@ def literal(text: object, most: int = LONGEST_LABEL) -> str:
     """Plotly reads HTML in labels and %{…} in templates; entities show as the plain characters."""
     whole = shortened(" ".join(str(text).split()), most)
     return html.escape(whole, quote=False).replace("%{", "&#37;{")
+
+
+def class_colour(position: int) -> str:
+    return SERIES[position % len(SERIES)]
 
 
 def tint(colour: str, opacity: float) -> str:

@@ -8,8 +8,8 @@ from fitsheet.data.split import thin
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.model.design import Design
 from fitsheet.present.charts import base
-from fitsheet.present.charts.base import Chart, Trace
-from fitsheet.present.charts.scenes import MOST_POINTS, Scene
+from fitsheet.present.charts.base import MOST_POINTS, Chart, Trace
+from fitsheet.present.charts.scenes import Scene
 from fitsheet.words import named, quoted
 from mlcore.types import Floats
 

@@ -1,90 +1,35 @@
 """The data as a backdrop on which any fit can be drawn: a curve, chances, or class regions."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import logit
 
 from fitsheet.data.split import thin
-from fitsheet.data.values import Labels, Numbers, Values, to_dates
+from fitsheet.data.values import Labels, Numbers, Values
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.model.design import Design
 from fitsheet.model.outcomes.classes import Classes
 from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.model.what_if import Probe
 from fitsheet.present.charts import base
-from fitsheet.present.charts.base import FIT, SERIES, Chart, Trace, literal
+from fitsheet.present.charts.base import (
+    FIT,
+    MOST_POINTS,
+    SERIES,
+    Chart,
+    Trace,
+    class_colour,
+    literal,
+)
+from fitsheet.present.charts.class_maps import borders, leads, shading
+from fitsheet.present.charts.grids import MAP_POINTS, jitter, make_axis
 from fitsheet.present.sentences.answers import model_name
-from fitsheet.tables import Column
-from fitsheet.words import named, percent, quoted, shortened
-from mlcore.families import sigmoid
+from fitsheet.words import named, percent, quoted
 from mlcore.types import Floats, Ints
 
-MOST_POINTS = 800  # SVG slows past about a thousand
-CURVE_POINTS, MAP_POINTS, MOST_TICKS = 160, 44, 25
-CROWDED = 0.07  # of an axis: with two rows in five inside it, an even scale would hide them
-SHADED_SCORES = 5  # the shading is full at ±5, a chance of over 99%
+CURVE_POINTS = 160
 CLASS_SYMBOLS = ("circle", "square", "triangle-up", "triangle-down", "pentagon", "hexagon", "star")
-
-
-@dataclass(frozen=True, eq=False)
-class Axis:
-    name: str
-    grid: Values
-    at: Floats  # where the grid's values stand
-    rows_at: Floats  # where every row of the table stands
-    layout: dict[str, Any]
-
-
-def make_axis(values: Values, column: Column | None, name: str, rows: Ints, size: int) -> Axis:
-    title = (column and column.label) or name
-    if isinstance(values, Labels):
-        sizes = np.bincount(values.codes[rows].astype(np.intp) + 1)[1:]
-        codes = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_TICKS, (sizes > 0).sum())])
-        place = np.full(len(values.names) + 1, np.nan)
-        place[codes] = at = np.arange(len(codes), dtype=float)
-        rows_at = np.full(len(values.codes), np.nan)
-        rows_at[rows] = place[values.codes[rows]] + _jitter(len(rows), 0.25)
-        ticks = base.named_ticks([values.names[code] for code in codes])
-        layout = base.axis(title, range=[-0.6, len(codes) - 0.4], **ticks)
-        return Axis(name, Labels(codes, values.names), at, rows_at, layout)
-    drawn = values.array[rows]
-    drawn = drawn if not np.isnan(drawn).all() else values.array
-    span = base.padded(drawn, 0.03)
-    low, high = span if size <= MAP_POINTS else (float(np.nanmin(drawn)), float(np.nanmax(drawn)))
-    grid = np.linspace(low, high, size)
-    if not column or column.kind != "date":
-        rows_at = values.array
-        if size > MAP_POINTS and np.nanquantile(drawn, 0.4) - low < CROWDED * (high - low):
-            if low > 0 and high > 50 * low:  # as doses are
-                grid, span = np.geomspace(low, high, size), base.padded(np.log10([low, high]), 0.03)
-                ticks = {"type": "log", "range": span, "dtick": 1, "tickformat": ",~g"}
-                layout = base.value_axis(column, f"{shortened(title, 26)} (log scale)", **ticks)
-                return Axis(name, Numbers(grid), grid, rows_at, layout)
-            grid = low + (high - low) * np.linspace(0, 1, size) ** 3
-        if column and column.scale:  # answers would hide one another
-            span, rows_at = [low - 0.4, high + 0.4], rows_at + _jitter(len(rows_at), 0.2)
-        layout = base.value_axis(column, title, range=span)
-        return Axis(name, Numbers(grid), grid, rows_at, layout)
-    start = to_dates(np.zeros(1))[0].timestamp() * 1000  # a date axis counts milliseconds from 1970
-    at, rows_at, ends = (
-        start + np.asarray(days) * 86_400_000 for days in (grid, values.array, span)
-    )
-    return Axis(name, Numbers(grid), at, rows_at, base.axis(name, type="date", range=ends.tolist()))
-
-
-def _jitter(count: int, reach: float) -> Floats:
-    return np.random.default_rng(0).uniform(-reach, reach, count)
-
-
-def _log_odds(chance: float) -> float:
-    return float(logit(np.clip(chance, 1e-6, 1 - 1e-6)))
-
-
-def class_colour(position: int) -> str:
-    return SERIES[position % len(SERIES)]
 
 
 class Scene:
@@ -127,81 +72,30 @@ class Scene:
 
     def layers(self, outcome: Outcome, scores: Floats) -> Floats:
         """What is drawn for a fit's scores on the grid: (layers, grid points)."""
-        classes = len(self.target.classes)
-        if not self.is_map:
-            return outcome.to_units(scores).T
-        if classes == 2:
-            return scores.T
-        second, first = np.sort(scores, axis=1)[:, -2:].T  # each class's lead over its best rival
-        return np.asarray(np.where(first == scores.T, first - second, scores.T - first))
+        return leads(scores) if self.is_map else outcome.to_units(scores).T
 
     def fit_traces(
         self, layers: Floats, name: str, colour: str, threshold: float, bold: bool
     ) -> list[Trace]:
         """A trace for each layer: the curves, or the borders between classes."""
-        classes, width = self.target.classes, 2.5 if bold else 2.0
-        dash, several = "solid" if bold else "dash", len(layers) > 1
-        if not self.is_map:
-            lines = [
-                base.line(
-                    self.axes[0].at,
-                    layer,
-                    "" if several else name,
-                    class_colour(k) if several else colour,
-                    dash,
-                    width,
-                )
-                for k, layer in enumerate(layers)
-            ]
-            if isinstance(self.axes[0].grid, Labels):
-                marker = {
-                    "symbol": "line-ew-open",
-                    "size": 22 if bold else 12,
-                    "line": {"width": 3},
-                }
-                return [
-                    t | {"mode": "markers", "marker": marker | {"color": t["line"]["color"]}}
-                    for t in lines
-                ]
-            return lines
-        edge = _log_odds(threshold) if len(classes) == 2 else 0
-        return [
-            self._surface(layer, "contour")
-            | {
-                "contours": {"coloring": "none", "start": edge, "end": edge, "size": 1},
-                "line": {"color": colour, "width": width, "dash": dash},
-                "name": name,
-                "showlegend": k == 0,
-            }
-            for k, layer in enumerate(layers)
-        ]
-
-    def _surface(self, layer: Floats, kind: str) -> Trace:
-        across, up = (axis.at for axis in self.axes)
-        z = layer.reshape(len(up), len(across))
-        return {"type": kind, "x": across, "y": up, "z": z, "showscale": False, "hoverinfo": "skip"}
-
-    def _shading(self, layers: Floats, threshold: float) -> list[Trace]:
+        width, dash = (2.5, "solid") if bold else (2.0, "dash")
+        if self.is_map:
+            pen = {"color": colour, "width": width, "dash": dash}
+            return borders(self.axes, layers, threshold, name, pen)
+        across, styles = self.axes[0], [(name, colour)]
         if len(layers) > 1:
-            return [
-                self._surface(layer, "contour")
-                | {
-                    "contours": {"type": "constraint", "operation": "<", "value": 0},
-                    "fillcolor": base.tint(class_colour(k), 0.16),
-                    "line": {"width": 0},
-                    "showlegend": False,
-                }
-                for k, layer in enumerate(layers)
-            ]
-        stops = np.linspace(0, 1, 21)
-        leans = 2 * sigmoid((2 * stops - 1) * SHADED_SCORES) - 1
-        scale = [
-            [stop, base.tint(class_colour(int(lean > 0)), 0.28 * abs(lean))]
-            for stop, lean in zip(stops.tolist(), leans.tolist(), strict=True)
+            styles = [("", class_colour(k)) for k in range(len(layers))]
+        lines = [
+            base.line(across.at, layer, *style, dash, width)
+            for layer, style in zip(layers, styles, strict=True)
         ]
-        edge = _log_odds(threshold)
-        limits = {"zmin": edge - SHADED_SCORES, "zmax": edge + SHADED_SCORES, "zsmooth": "fast"}
-        return [self._surface(layers[0], "heatmap") | limits | {"colorscale": scale}]
+        if not isinstance(across.grid, Labels):
+            return lines
+        marker = {"symbol": "line-ew-open", "size": 22 if bold else 12, "line": {"width": 3}}
+        return [
+            line | {"mode": "markers", "marker": marker | {"color": line["line"]["color"]}}
+            for line in lines
+        ]
 
     def chart(
         self,
@@ -215,7 +109,7 @@ class Scene:
         X = self.matrix(model.design)
         scores = X @ model.theta
         layers = self.layers(model.outcome, scores)
-        behind, shapes = self._shading(layers, model.threshold) if self.is_map else [], []
+        behind, shapes = shading(self.axes, layers, model.threshold) if self.is_map else [], []
         if self.is_map:
             dots, up = (
                 self._class_points(lambda rows: self.axes[1].rows_at[rows]),
@@ -285,7 +179,7 @@ class Scene:
     def _rug(self, rows: Ints) -> Floats:
         y, classes = self.probe.dataset.y[rows], len(self.target.classes)
         height = y if classes == 2 else -0.08 - 0.25 * y / classes
-        return np.asarray(height + _jitter(len(rows), 0.025))
+        return np.asarray(height + jitter(len(rows), 0.025))
 
     def _chance_axis(self) -> dict[str, Any]:
         classes = self.target.classes

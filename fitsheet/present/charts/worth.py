@@ -10,8 +10,8 @@ from fitsheet.data.values import Labels, Values, numbers, places
 from fitsheet.model.moves import Change
 from fitsheet.model.worth import Worth
 from fitsheet.present.charts import base
-from fitsheet.present.charts.base import FIT, Chart, Trace
-from fitsheet.present.charts.scenes import MOST_POINTS, Axis, class_colour, make_axis
+from fitsheet.present.charts.base import FIT, MOST_POINTS, Chart, Trace, class_colour
+from fitsheet.present.charts.grids import Axis, make_axis
 from fitsheet.present.sentences.effects import chance_name, column_of, input_name, value_text
 from fitsheet.words import named, quoted, shortened
 from mlcore.types import Floats, Ints

@@ -35,10 +35,10 @@ def bound(
 
     A browser sends every widget's last value with each click, even from a closed menu that never
     heard of a new one. So a widget is never told a value: it is replaced, and its successor alone
-    is listened to.
+    is listened to. A refused entry stays for as long as its message stands `beside` it.
     """
-    widgets = session().widgets
-    if name not in widgets or widgets[name][1] != value:
+    widgets, refused = session().widgets, bool(beside) and beside in session().trouble
+    if name not in widgets or (widgets[name][1] != value and not refused):
         widgets[name] = _new_key(name), value
     key = widgets[name][0]
 
@@ -52,7 +52,7 @@ def bound(
             try:
                 changed(sent)
             except Exception:
-                del widgets[name]  # refused, so its successor shows the value that holds
+                widgets[name] = key, sent  # refused: its successor will show the value that holds
                 raise
             widgets[name] = key, sent
 

@@ -60,16 +60,14 @@ def recommendation(analysis: Analysis) -> Recommendation:
             folds = make_folds(dataset, 5)
             losses = predict_unseen(dataset, run.learn, folds, progress).losses
     beats = difference(losses, 0, 1) < 0
-    verdict = best_fit.verdict(run, found, unseen, losses, bool(_insisted(analysis)))
+    error, known = _known_error(run, unseen), ""
+    if error is not None and error <= MUCH_BETTER * found.errors[1]:
+        known = best_fit.for_known_groups(run, found, error)
+    verdict = best_fit.verdict(run, found, unseen, losses, bool(_insisted(analysis)), known)
     close = found.errors[0] < ALL_BUT_EXACT * found.errors[2]
     if close and len(dataset.inputs) > 1 and (rule := exact_rule(dataset)):  # one has its trendline
         verdict, beats = best_fit.rule_verdict(run, found, rule), True
-    known = _known_error(run, unseen)
-    if known is None or known > MUCH_BETTER * found.errors[1]:
-        return Recommendation(run, verdict, found.errors[1], beats)
-    said = best_fit.for_known_groups(run, found, known)
-    verdict = replace(verdict, detail=f"{said} {verdict.detail}")
-    return Recommendation(run, verdict, found.errors[1], beats, said)
+    return Recommendation(run, verdict, found.errors[1], beats, known)
 
 
 def _is_holdout_slight(dataset: Dataset) -> bool:
@@ -86,8 +84,8 @@ def current_verdict(analysis: Analysis) -> Verdict:
         return best.verdict
     if not (best.beats_guessing and run.model.target.classes):
         return best.verdict
-    headline, detail = answer(run.model, fits.assessment(analysis, run))
-    return replace(best.verdict, headline=headline, detail=f"{best.known} {detail}".strip())
+    headline, detail = answer(run.model, fits.assessment(analysis, run), best.known)
+    return replace(best.verdict, headline=headline, detail=detail)
 
 
 def _known_error(run: BestRun, unseen: Unseen) -> float | None:

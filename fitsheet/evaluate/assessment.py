@@ -52,7 +52,6 @@ class Ranking:
     rows: int
     in_top_tenth: float  # the share of them in the tenth of all rows that it thinks likeliest
     found: int  # those that it calls so, at its threshold
-    false_alarms: int
 
 
 @dataclass(frozen=True)
@@ -103,6 +102,5 @@ def _ranking(outcome: Classes, scores: Floats, y: Ints, asked: int, threshold: f
     above, tied = chances > edge, chances == edge  # rows tied at the edge share what room is left
     held = np.count_nonzero(truth & above) + truth[tied].mean() * (tenth - np.count_nonzero(above))
     called, rows = outcome.decide(scores, threshold) == asked, int(truth.sum())
-    found, false_alarms = int((called & truth).sum()), int((called & ~truth).sum())
     share = float(held) / max(rows, 1)
-    return Ranking(outcome.target.classes[asked], rows, share, found, false_alarms)
+    return Ranking(outcome.target.classes[asked], rows, share, int((called & truth).sum()))

@@ -95,7 +95,7 @@ def test_the_rare_class_is_the_one_of_interest(labels):
     lift = held.nlargest(40, "a")["rare"].sum() / held["rare"].sum() * 10
     headline = analysis.verdict.split(". ")[0]
     assert "right" not in headline
-    assert float(headline.split(" times its share")[0].split()[-1]) == pytest.approx(lift, abs=0.8)
+    assert float(headline.split(" times as well")[0].split()[-1]) == pytest.approx(lift, abs=0.8)
 
 
 @pytest.mark.parametrize("column", ["y", "a"])

@@ -1,5 +1,6 @@
 """The sentence at the top of a page, and the figures beneath its charts."""
 
+import math
 from dataclasses import dataclass
 
 from fitsheet.data.dataset import Dataset
@@ -37,12 +38,22 @@ def capital(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
+def plain_error(outcome: Outcome, error: float) -> str:
+    """For pages that need no course. e^−(log loss) is the true answers' geometric mean chance."""
+    return percent(math.exp(-error)) if outcome.target.classes else outcome.error_text(error)
+
+
 def unseen_text(found: Assessment) -> str:
     return f"for a new {quoted(found.groups)}" if found.groups else "on rows it has not seen"
 
 
-def answer(model: Model, found: Assessment) -> tuple[str, str]:
-    """What the model achieves on rows it has not seen, and what guessing would."""
+def answer(model: Model, found: Assessment, known: str = "") -> tuple[str, str]:
+    """What the model achieves on rows it has not seen, and one figure to set that against."""
+    headline, detail = _against_guessing(model, found)
+    return headline, f"{detail} {known}".strip() if model.target.classes else known or detail
+
+
+def _against_guessing(model: Model, found: Assessment) -> tuple[str, str]:
     name, (_, unseen, guess) = capital(model_name(model)), found.errors
     headline = f"{name} {model.outcome.achievement(found.unseen)} {unseen_text(found)}."
     useless = " These inputs do no better than that." * bool(unseen >= guess)
@@ -64,19 +75,20 @@ def answer(model: Model, found: Assessment) -> tuple[str, str]:
             f"No unseen row is {asked}, so there is no telling whether {name.lower()} finds them."
         )
         return untested, f"It gets {percent(right)} right. {guessing}."
-    calls = f"It calls no row {asked}, so go by its chances."
-    if ranking.found + ranking.false_alarms:
-        calls = (
-            f"It finds {ranking.found:,} of {ranking.rows:,}, with "
-            f"{count(ranking.false_alarms, 'false alarm')}."
-        )
-    detail = f"{calls} It gets {percent(right)} right; {guessing[0].lower()}{guessing[1:]}."
+    top = ranking.in_top_tenth * ranking.rows / (found.rows / 10)
+    shares = (
+        f"{capital(unseen_text(found))}, {percent(top)} of the tenth that it ranks highest are "
+        f"{asked}, against {percent(ranking.rows / found.rows)} of all."
+    )
     if (lift := 10 * ranking.in_top_tenth) < LEAST_LIFT:
-        return f"{name} does not pick out the {asked} rows {unseen_text(found)}.", detail
+        return f"{name} does not pick out the {asked} rows.", shares
+    if not ranking.found:
+        shares += " Its outright calls find none of them, so go by its chances."
+    elif 2 * ranking.found < ranking.rows:
+        shares += " Its outright calls miss most of them, so go by its chances."
     return (
-        f"{name} ranks rows by their chance of {asked}: {unseen_text(found)}, its top tenth holds "
-        f"{percent(ranking.in_top_tenth)} of them, {number(lift, 2)} times its share.",
-        detail + useless * bool(right > guessed),
+        f"{name} picks out {asked} rows {number(lift, 2)} times as well as luck would.",
+        shares + useless * bool(right > guessed),
     )
 
 

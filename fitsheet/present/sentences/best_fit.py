@@ -25,9 +25,12 @@ EXACT_ENOUGH = 0.01  # of guessing's error
 
 
 def verdict(
-    run: BestRun, found: Assessment, unseen: Unseen, evidence: Losses, insisted: bool
+    run: BestRun, found: Assessment, unseen: Unseen, evidence: Losses, insisted: bool, known: str
 ) -> Verdict:
-    """`evidence` sets the model against guessing, on the most rows that were tested."""
+    """`evidence` sets the model against guessing, on the most rows that were tested.
+
+    `known` says how it does for a group that it has seen. That error takes the place of guessing's.
+    """
     dataset, outcome, shape = run.dataset, run.model.outcome, run.choice.shape
     name, rows = quoted(dataset.target.name), len(dataset.train)
     new = f" {unseen_text(found)}" * bool(found.groups)
@@ -39,17 +42,20 @@ def verdict(
                 more = "of them"
             return Verdict(
                 "too few rows to tell",
-                f"There are too few rows to tell whether {name} can be predicted{new}.",
-                f"With {few}, what looks like a pattern could be luck. Add more {more}.",
+                f"There are too few rows to tell how well {name} can be predicted{new}.",
+                f"{known} With {few}, a better score than guessing's could be luck. "
+                f"Add more {more}.".lstrip(),
             )
         these = f"{capital(a_shape(shape))} predicts" if insisted else "These inputs predict"
         return Verdict(
             "no better than guessing",
             f"{these} {name} no better than guessing{new}.",
-            f"On rows it has not seen, it does not reliably beat {outcome.guess_name}. " * (not new)
+            f"{known} " * bool(known)
+            + f"On rows it has not seen, it does not reliably beat {outcome.guess_name}. "
+            * (not new)
             + ("Try another shape." if insisted else "Try other columns, or add more rows."),
         )
-    headline, detail = answer(run.model, found)
+    headline, detail = answer(run.model, found, known)
     if not dataset.target.classes:
         subject = (
             "It" if len(dataset.inputs) > 1 or shape == "flexible" else capital(a_shape(shape))
@@ -67,8 +73,7 @@ def for_known_groups(run: BestRun, found: Assessment, error: float) -> str:
     outcome = run.model.outcome
     does = f"it typically misses by only {outcome.error_text(error)}"
     if outcome.target.classes:
-        new = outcome.error_text(found.errors[1])
-        does = f"the error in its chances is only {outcome.error_text(error)}, against {new}"
+        does = "it does better"
     return f"For a known {quoted(found.groups)}, whose own rows it has seen, {does}."
 
 

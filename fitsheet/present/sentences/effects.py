@@ -11,7 +11,7 @@ from fitsheet.model.moves import Change
 from fitsheet.model.telling_changes import LUCK
 from fitsheet.model.worth import Effect, Worth
 from fitsheet.tables import Column
-from fitsheet.words import count, named, number, quoted, shortened
+from fitsheet.words import count, named, number, percent, quoted, shortened
 
 ASSOCIATION = "These are associations in your data. They do not show that one thing causes another."
 
@@ -131,6 +131,8 @@ def group_name(worth: Worth, matter: Matter) -> tuple[str, str]:
 
 def loss_text(worth: Worth, matter: Matter) -> str:
     outcome = worth.model.outcome
-    what = "the error of its chances" if outcome.target.classes else "the typical miss"
-    growth = outcome.error_text(matter.importance)
-    return f"Without {'them' if matter.inputs[1:] else 'it'}, {what} grows by {growth}"
+    without = f"Without {'them' if matter.inputs[1:] else 'it'}"
+    if outcome.target.classes:
+        fall = percent(-math.expm1(-matter.importance))
+        return f"{without}, the chance given to the right answer falls by {fall}"
+    return f"{without}, the typical miss grows by {outcome.error_text(matter.importance)}"

@@ -84,7 +84,7 @@ def _trend(source: SeriesSet, growth: Growth, positive: bool, miss: float) -> st
     return (
         f"{said}."
         if 0.8 < sizes[0] / sizes[1] < 1.25
-        else f"{said}; the forecast allows for {coming_rate}."
+        else f"{said} of late; the forecast expects {coming_rate} {each}."
     )
 
 

@@ -142,12 +142,12 @@ def cost_of_lacking(model: Model, now: Assessment, then: Assessment) -> str:
     return f"A model of the other inputs {does}, against {with_them} now."
 
 
-def in_use_words(model: Model, found: Assessment, is_chosen: bool) -> str:
+def in_use_words(model: Model, found: Assessment, is_chosen: bool, known: str) -> str:
     record, which = model.record, "the model that you chose" if is_chosen else "the best fit"
-    headline, detail = answer(model, found)
+    headline, detail = answer(model, found, known)
     headline = headline.replace(capital(model_name(model)), "It", 1)
     learned = f"learned from {'all ' * record.refitted}{count(record.train_rows, 'row')}"
-    return f"Using {which}, {learned}. {headline} {detail * (found.ranking is None)}".strip()
+    return f"Using {which}, {learned}. {headline} {known if found.ranking else detail}".strip()
 
 
 def loaded_words(model: Model) -> str:

@@ -19,6 +19,7 @@ from fitsheet.words import count, named, number, quoted
 FEWEST_ROWS = 5
 NOTICEABLE = 1.05  # errors within this ratio read as alike
 PROMISING = 0.85  # of the loss of guessing: below it, an unsure model may yet prove useful
+BETTER_HERE = "Better on these rows"
 
 Finding = Literal[
     "curved", "straight", "no real difference", "no better than guessing", "too few rows to tell"
@@ -61,7 +62,7 @@ def rival_label(found: Assessment, best: Assessment, sure: bool) -> str:
     """From the very figures that stand beside it. `sure`: the gap is more than luck would give."""
     (trained, unseen, _), (best_trained, best_unseen, _) = found.errors, best.errors
     if best_unseen > NOTICEABLE * unseen:
-        return "Better on these rows"
+        return BETTER_HERE
     if unseen <= NOTICEABLE * best_unseen:
         return "About as good"
     return f"{'Too' if sure else 'Likely too'} {'simple' if trained > best_trained else 'flexible'}"

@@ -10,10 +10,11 @@ from fitsheet.data.shapes import Shape
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.present.charts.accuracy import accuracy_chart
 from fitsheet.present.charts.worth import worth_chart
-from fitsheet.present.sentences.answers import split_text
-from fitsheet.present.sentences.effects import input_name
+from fitsheet.present.sentences.answers import plain_error, split_text
+from fitsheet.present.sentences.effects import could_be_luck, input_name
 from fitsheet.present.sentences.equations import equation_lines
 from fitsheet.present.sentences.trendlines import NAMES
+from fitsheet.present.sentences.verdicts import BETTER_HERE
 from fitsheet.ui import controls, guard, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.panels import guidance, matters, misses, results
@@ -54,7 +55,8 @@ def _what_matters(analysis: Analysis) -> None:
     found = effects_in_use(analysis)
     matters.table(found)
     if not analysis.beats_guessing:
-        text.note("An input can go with the result, and still be too weak to predict it from.")
+        if not all(could_be_luck(matter.effect) for matter in found.leading(matters.MOST_ROWS)):
+            text.note("An effect can be real on average, and yet too weak to predict one row from.")
     elif item := found.all_but_alone:
         name = quoted(input_name(found.worth, item))
         controls.button(f"Fit a named curve to {name} alone", session().choose_inputs, [item])
@@ -78,16 +80,22 @@ def _trendline(analysis: Analysis) -> None:
             text.equation(analysis.recall(equation_lines, found.worth.model))
 
 
+def _rival(panel: flexibility.Panel, name: str, fault: str) -> str:
+    if panel.label == BETTER_HERE:
+        return f"{name} (ahead on these {panel.found.rows:,} rows)"
+    return panel.label if fault in panel.label else name
+
+
 def _strip(analysis: Analysis) -> None:
     panels = [flexibility.panel(analysis, each) for each in flexibility.first_settings(analysis)]
     outcome = panels[1].run.model.outcome
     names = [
-        panels[0].label if "simple" in panels[0].label else "Simpler",
+        _rival(panels[0], "Simpler", "simple"),
         "This model",
-        panels[2].label if "flexible" in panels[2].label else "More flexible",
+        _rival(panels[2], "More flexible", "flexible"),
     ]
-    errors = [outcome.error_text(panel.found.errors[1]) for panel in panels]
-    measure = "Error in its chances" if outcome.target.classes else "Typical miss"
+    errors = [plain_error(outcome, panel.found.errors[1]) for panel in panels]
+    measure = "Chance it gives the right answer" if outcome.target.classes else "Typical miss"
     with st.container(horizontal=True, vertical_alignment="center", key="strip"):
         text.strip(measure, list(zip(names, errors, strict=True)), marked=1)
         guidance.go_button("See why", "overfitting", "tertiary")

@@ -27,11 +27,10 @@ def model_in_use(analysis: Analysis) -> InUse:
         source, record = forecasts.series(analysis), forecasts.record(analysis)
         said = f"{about_the_model(source)} {track_record(source, record)}"
     else:
-        said = in_use_words(use.model, fits.assessment(analysis, use.run), bool(chosen))
+        known = "" if chosen else recommendation(analysis).known
+        said = in_use_words(use.model, fits.assessment(analysis, use.run), bool(chosen), known)
         if not chosen and not analysis.beats_guessing:
             doubt = recommendation(analysis).verdict.headline
-        if not chosen and (known := recommendation(analysis).known):
-            said += f" {known}"
     with controls.toolbar():
         with st.container(key="in-use"):
             text.sentence(said)

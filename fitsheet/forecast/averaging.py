@@ -1,10 +1,12 @@
 """The weighted average of the candidates on one scale: its parts, and its doubt about what is ahead."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from fitsheet.forecast.evidence import Regression
+from fitsheet.forecast import banded
+from fitsheet.forecast.evidence import NEGLIGIBLE, Regression
 from mlcore.types import Floats
 
 RECENT_SHARE = 0.5  # of the noise's size, the share that is judged from the latest periods
@@ -26,42 +28,58 @@ class Average:
     past_misses: Floats  # misses from earlier dates, in standard deviations
 
 
-def average(
-    regression: Regression,
-    variances: Floats,
-    whitened: tuple[Floats, Floats],
-    scale: int,
-    weights: Floats,
-    usual: int,
-) -> Average:
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Rows of variances, with what `whiten` gave for them, and the work that all scales share."""
+
+    regression: Regression
+    variances: Floats
+    lower: Floats
+    surprises: Floats
+
+    @cached_property
+    def gram(self) -> Floats:
+        past = self.surprises[:, : len(self.regression.values)]
+        return past.swapaxes(1, 2) @ past
+
+    @cached_property
+    def ahead(self) -> tuple[Floats, Floats]:
+        """What the surprises ahead add up to, and what one shock in the first open period does."""
+        past, closed = len(self.regression.values), self.regression.closed
+        first = np.zeros_like(self.surprises[:, past:, :1])
+        first[:, closed.argmin()] = 1
+        both = np.dstack([self.surprises[:, past:], first])
+        restored = self.regression.drifts.restore(self.lower[:, past:], both)
+        return restored[:, :, :-1] * ~closed[:, None], restored[:, :, -1]
+
+
+def average(candidates: Candidates, scale: int, weights: Floats, usual: int) -> Average:
     """`weights` is [row of variances, option], and adds up to 1."""
+    regression, lower, (ahead, response) = candidates.regression, candidates.lower, candidates.ahead
     drifts, columns, past = regression.drifts, regression.columns, len(regression.values)
     shares, width = weights.sum(axis=1), columns.values.shape[1]
-    lower, X, y = whitened[0], whitened[1][:, :, :width], whitened[1][:, :, width + scale]
-    theta, covariance, noise = _ridges(regression, X[:, :past], y[:, :past], weights)
-    surprises = y - (X @ theta[:, :, None])[:, :, 0]
-
+    theta, covariance, noise = _ridges(regression, candidates.gram, width + scale, weights)
     # The series stands at 0 ahead, so what its surprises there add up to is minus the forecast.
-    first = np.zeros_like(surprises[:, past:])
-    first[:, regression.closed.argmin()] = 1
-    ahead = drifts.restore(lower[:, past:], np.dstack([surprises[:, past:], first, X[:, past:]]))
-    ahead[:, regression.closed] *= np.arange(ahead.shape[2]) == 1
+    surprises, forecast = (
+        each[:, :, width + scale] - (each[:, :, :width] @ theta[:, :, None])[:, :, 0]
+        for each in (candidates.surprises, ahead)
+    )
+    paths = np.dstack([forecast, response, ahead[:, :, :width]])
     recent = _recent_noise(surprises[:, :past], regression, usual)
     spread, total_spread = (
-        _spread(paths, covariance, noise * recent, shares)
-        for paths in (ahead, ahead.cumsum(axis=1))
+        _spread(each, covariance, noise * recent, shares) for each in (paths, paths.cumsum(axis=1))
     )
 
     surprises[:, past:] = 0
-    pulls = drifts.pulls(lower, surprises)
-    shocks = drifts.shocks((variances * shares[:, None]).T @ pulls)
+    pulls = banded.solve_transposed(lower, surprises)
+    shocks = drifts.shocks((candidates.variances * shares[:, None]).T @ pulls)
     _, echo, level, slope, *seasons = drifts.parts(shocks)
     mean = shares @ theta
     fixed = columns.values * mean
     scatter = shares @ (covariance.diagonal(axis1=1, axis2=2) + (theta - mean) ** 2)
     best = shares.argmax()
     sizes = np.sqrt(
-        noise[best] * np.cumsum(ahead[best, regression.closed.argmin() :, 1][:usual] ** 2)
+        noise[best] * np.cumsum(response[best, regression.closed.argmin() :][:usual] ** 2)
     )
     return Average(
         level=level + slope + fixed[:, : columns.seasons.start].sum(axis=1),
@@ -77,19 +95,21 @@ def average(
 
 
 def _ridges(
-    regression: Regression, X: Floats, y: Floats, weights: Floats
+    regression: Regression, grams: Floats, y: int, weights: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """For each row of variances, over its options: the weights, their covariance and the noise."""
-    rows, options = np.nonzero(weights >= 0.01 * weights.max(axis=1, keepdims=True))
-    mixing = (rows == np.arange(len(X))[:, None]) * (weights[rows, options] + 1e-300)
+    best = weights.max(axis=1, keepdims=True)
+    rows, options = np.nonzero(weights >= np.minimum(NEGLIGIBLE / 2 * best.max(), best))
+    mixing = (rows == np.arange(len(grams))[:, None]) * (weights[rows, options] + 1e-300)
     mixing /= mixing.sum(axis=1, keepdims=True)
-    gram, moments = X.swapaxes(1, 2) @ X, (y[:, None] @ X)[rows, 0]
+    width = regression.columns.values.shape[1]
+    gram, moments = grams[rows, :width, :width], grams[rows, y, :width]
     # Scaled by the prior, the curvature is the identity plus a square, whatever the penalties.
-    root = np.sqrt(regression.columns.variances[options])
+    root = np.sqrt(regression.columns.variances.reshape(-1, width)[options])
     outer = root[:, :, None] * root[:, None]
-    inverse = np.linalg.inv(gram[rows] * outer + np.eye(X.shape[2])) * outer
+    inverse = np.linalg.inv(gram * outer + np.eye(width)) * outer
     each = (inverse @ moments[:, :, None])[:, :, 0]
-    squares = np.maximum((y**2).sum(axis=1)[rows] - (each * moments).sum(axis=1), 1e-24)
+    squares = np.maximum(grams[rows, y, y] - (each * moments).sum(axis=1), 1e-24)
     noise = squares / max(np.count_nonzero(regression.known) - 1, 1)
     theta = mixing @ each
     apart = each - theta[rows]

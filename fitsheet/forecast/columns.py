@@ -1,6 +1,5 @@
 """The fixed columns of a series' regression: start, growth, waves, special days and other inputs."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,8 +25,8 @@ class Columns:
     """The blocks lie in this order: start and growth, waves and special days, inputs."""
 
     values: Floats  # [period, column], for the history and the periods ahead
-    variances: Floats  # [option, column]
-    beliefs: Floats  # [option]
+    variances: Floats  # [growth, season, column]
+    beliefs: Floats  # [option]: each growth with each season
     seasons: slice
     inputs: slice
 
@@ -60,29 +59,30 @@ def fixed_columns(
     values = np.column_stack([*blocks, np.pad(inputs, ((0, ahead), (0, 0)))])
 
     seasons = SEASONS if cycles else {(0.0, 0.0): 0.0}
-    variances, beliefs = [], []
-    for (rank, growth), (strength, power) in itertools.product(enumerate(pace.growth), seasons):
-        slopes = [growth, 1e-20] if rank < FADING_GROWTHS else [1e-20, growth]
-        shorter = [max(SURE_SEASON, strength) / order for _, order in waves[:-1]]
-        longest = [strength * order**-power for _, order in waves[-1:]]
-        rest = [SPECIAL_DAY_VARIANCE] * len(special_days) + [INPUT_VARIANCE] * inputs.shape[1]
-        variances.append(np.concatenate([[UNSHRUNK, *slopes], *shorter, *longest, rest]))
-        beliefs.append(GROWTH_BELIEFS[rank] + seasons[strength, power])
+    strength, power = np.array(list(seasons)).T[:, :, None]
+    shorter = [np.maximum(SURE_SEASON, strength) / order for _, order in waves[:-1]]
+    longest = [strength * order**-power for _, order in waves[-1:]]
+    rest = [SPECIAL_DAY_VARIANCE] * len(special_days) + [INPUT_VARIANCE] * inputs.shape[1]
+    variances = np.full((len(pace.growth), len(seasons), values.shape[1]), 1e-20)
+    variances[:, :, 0] = UNSHRUNK
+    for rank, growth in enumerate(pace.growth):
+        variances[rank, :, 1 if rank < FADING_GROWTHS else 2] = growth
+    variances[:, :, 3:] = np.hstack([*shorter, *longest, np.tile(rest, (len(seasons), 1))])
+    beliefs = np.add.outer(GROWTH_BELIEFS, list(seasons.values())).ravel()
     split = values.shape[1] - inputs.shape[1]
-    return Columns(
-        values, np.array(variances), np.array(beliefs), slice(3, split), slice(split, None)
-    )
+    return Columns(values, variances, beliefs, slice(3, split), slice(split, None))
 
 
 def _waves(calendar: Calendar, cycle: Cycle, positions: Ints) -> tuple[Floats, Floats]:
     """Cosines and sines that go round j times in a cycle, and each one's j."""
     most = MOST_WAVES[cycle.name]
     if cycle.periods == int(cycle.periods):
-        phase = positions % cycle.periods / cycle.periods
+        phase, which = np.arange(cycle.periods) / cycle.periods, positions % int(cycle.periods)
     else:
-        phase = calendar.year_phase(positions)
+        phase, which = calendar.year_phase(positions), np.arange(len(positions))
         most = most if cycle.periods < 100 else YEAR_WAVES_OF_DAYS
     orders = np.arange(1.0, min(most, cycle.periods // 2) + 1)
     with_sine = orders[2 * orders < cycle.periods]  # the fastest sine is zero at every period
     turns = 2 * np.pi * phase[:, None]
-    return np.hstack([np.cos(turns * orders), np.sin(turns * with_sine)]), np.r_[orders, with_sine]
+    waves = np.hstack([np.cos(turns * orders), np.sin(turns * with_sine)])
+    return waves[which], np.r_[orders, with_sine]

@@ -11,12 +11,9 @@ from functools import cached_property, reduce
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.linalg import cholesky_banded
-from scipy.linalg.lapack import dtbtrs
 
+from fitsheet.forecast import banded
 from mlcore.types import Floats
-
-CACHED_CELLS = 100_000
 
 
 @dataclass(frozen=True)
@@ -52,55 +49,41 @@ class Drifts:
     def shock_sizes(self, periods: int) -> Floats:
         """Each part's variance in each period, as a multiple of its usual one."""
         sizes = np.ones((len(self.filters), periods))
-        sizes[1, 0], sizes[3, 0] = (
-            1 / (1 - self.echo**2),
-            1 / (1 - self.fade**2),
-        )  # under way already
+        sizes[[1, 3], 0] = 1 / (1 - np.array([self.echo, self.fade]) ** 2)  # under way already
         if len(self.cycles) > 1:
             sizes[-1, self._longest :] = 0
         return sizes
+
+    @cached_property
+    def _first_bands(self) -> Floats:
+        """Each part's covariance, up to where all its later columns are alike."""
+        sizes = self.shock_sizes(2 * len(self.difference))
+        return np.array(list(map(_bands, self.filters, sizes)))
 
     def factor(self, variances: Floats, doubt: Floats) -> Floats:
         """L for each row of variances: [row, t, k] is L[t + k, t].
 
         `doubt` is noise added to single periods. A vast one takes a period out of the fit.
         """
-        periods, width = len(doubt), len(self.difference)
-        settled = min(periods, 2 * width)  # from here on, every column of the covariance is alike
-        start = np.array(list(map(_bands, self.filters, self.shock_sizes(settled))))
-        bands = np.tensordot(variances, start, 1).take(np.arange(periods), axis=1, mode="clip")
+        start = self._first_bands[:, : len(doubt)]
+        bands = np.tensordot(variances, start, 1).take(np.arange(len(doubt)), axis=1, mode="clip")
         if doubt.any():
             bands += _bands(self.difference, doubt)
-        last = np.arange(max(periods - width, 0), periods)
-        bands[:, last] *= last[:, None] + np.arange(width) < periods
-        # End to end, the matrices are one banded matrix, and one call factors them all.
-        joined = bands.reshape(-1, width).T
-        lower: Floats = cholesky_banded(joined, lower=True, overwrite_ab=True, check_finite=False)
-        return lower.T.reshape(bands.shape)
+        return banded.cholesky(bands)
 
     def surprises(self, lower: Floats, columns: Floats) -> Floats:
         """L⁻¹ D columns, as [row of variances, period, column]."""
-        differenced = np.zeros_like(columns)
-        for lag in np.flatnonzero(self.difference[: len(columns)]):
+        differenced = columns.copy()
+        for lag in np.flatnonzero(self.difference[: len(columns)])[1:]:
             differenced[lag:] += self.difference[lag] * columns[: len(columns) - lag]
-        stacked = np.tile(differenced.T, len(lower)).T
-        return _solve_in_stretches(lower, stacked).reshape(*lower.shape[:2], -1)
+        return banded.solve(lower, differenced)
 
     def restore(self, lower: Floats, surprises: Floats) -> Floats:
         """D⁻¹ L surprises: the series that they add up to. It undoes `surprises`."""
-        periods, width = lower.shape[1:]
-        differenced = np.zeros_like(surprises)
-        for lag in range(min(width, periods)):
-            kept = periods - lag
-            differenced[:, lag:] += lower[:, :kept, lag, None] * surprises[:, :kept]
-        return self._undo(differenced.swapaxes(0, 1)).swapaxes(0, 1)
-
-    def pulls(self, lower: Floats, surprises: Floats) -> Floats:
-        """L⁻ᵀ surprises, as [row of variances, period]. Every fitted shock is a filter of this."""
-        return _solve(lower, surprises.reshape(-1, 1), "T").reshape(surprises.shape)
+        return self._undo(banded.multiply(lower, surprises).swapaxes(0, 1)).swapaxes(0, 1)
 
     def shocks(self, pulls: Floats) -> Floats:
-        """Each part's fitted shocks, [part, period], from the pulls times that part's variance."""
+        """Each part's fitted shocks, [part, period], from L⁻ᵀ surprises times its variance."""
         periods = pulls.shape[1]
         rows = map(np.convolve, pulls[:, ::-1], self.filters)
         shocks: Floats = np.array([row[:periods][::-1] for row in rows])
@@ -115,7 +98,9 @@ class Drifts:
     def _undo(self, differenced: Floats) -> Floats:
         """D⁻¹ along the first axis."""
         steps = np.tile(self.difference, (1, len(differenced), 1))
-        return _solve(steps, differenced.reshape(len(differenced), -1)).reshape(differenced.shape)
+        return banded.solve(steps, differenced.reshape(len(differenced), -1)).reshape(
+            differenced.shape
+        )
 
     @property
     def _longest(self) -> int:
@@ -151,26 +136,3 @@ def _bands(taps: Floats, sizes: Floats) -> Floats:
     earlier = sliding_window_view(np.pad(sizes, (width - 1, 0)), width)[:, width - 1 - used]
     bands: Floats = earlier @ pairs
     return bands
-
-
-def _solve_in_stretches(lower: Floats, columns: Floats) -> Floats:
-    """LAPACK reads all of L once for each column, so L is handed over in stretches that fit a cache.
-
-    Each starts with the last rows of the one before, which stand as they were solved.
-    """
-    bands, width = lower.reshape(-1, lower.shape[2]), lower.shape[2]
-    length = max(CACHED_CELLS // width, 4 * width)
-    outside = np.arange(width)[:, None] + np.arange(width) >= width
-    columns[:length] = _solve(bands[None, :length], columns[:length])
-    for start in range(length, len(bands), length):
-        rows = slice(start - width, start + length)
-        stretch = bands[rows].copy()
-        stretch[:width] *= outside
-        stretch[:width, 0] = 1
-        columns[rows] = _solve(stretch[None], columns[rows])
-    return columns
-
-
-def _solve(lower: Floats, columns: Floats, transposed: str = "N") -> Floats:
-    solved: Floats = dtbtrs(lower.reshape(-1, lower.shape[2]).T, columns, "L", transposed)[0]
-    return solved

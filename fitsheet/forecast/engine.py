@@ -6,11 +6,10 @@ import numpy as np
 from scipy.special import stdtrit
 
 from fitsheet.forecast import oddities
-from fitsheet.forecast.averaging import Average, average
+from fitsheet.forecast.averaging import Average, Candidates, average
 from fitsheet.forecast.calendar import Calendar
 from fitsheet.forecast.columns import drifting, fixed_columns, seen_cycles
-from fitsheet.forecast.drifting import Drifts
-from fitsheet.forecast.evidence import Regression, heaviest
+from fitsheet.forecast.evidence import NEGLIGIBLE, Regression, heaviest
 from fitsheet.forecast.penalties import drift_grid, pace_of
 from fitsheet.forecast.scales import MOST_ZEROS, Scale, scales_for
 from fitsheet.forecast.special_days import SpecialDay, find_special_days
@@ -132,33 +131,34 @@ def _blend(
     calendar, values, past = history.calendar, history.values, len(history.values)
     ahead = len(closed)
     pace, has_inputs = pace_of(calendar), bool(history.inputs.shape[1])
-    drifts = Drifts(drifting(seen_cycles(calendar, past)), pace.slope_fade, pace.echo_fade)
+    drifts, variances, beliefs = drift_grid(pace, drifting(seen_cycles(calendar, past)))
     columns = fixed_columns(calendar, pace, history.positions(ahead), history.inputs, special_days)
     scales = scales_for(values[~np.isnan(values)], may_shift=not has_inputs)
     regression = Regression(drifts, columns, values, scales, closed)
-    variances, beliefs = drift_grid(pace, drifts)
     affordable = max(1, CELLS_AVERAGED // regression.cost(past + ahead))
 
     known = np.flatnonzero(regression.known)
     if len(known) > SCREENED_PERIODS:
         if shortlist is None:
-            totals = regression.weights(variances, beliefs, known[-SCREENED_PERIODS]).sum(
-                axis=(0, 2)
-            )
+            latest = regression.evidence(variances, known[-SCREENED_PERIODS])
+            totals = regression.weights(latest, beliefs).sum(axis=(0, 2))
             shortlist = np.argsort(-totals, kind="stable")[: min(SHORTLIST, affordable)]
         variances, beliefs = variances[shortlist], beliefs[shortlist]
-    weights = regression.weights(variances, beliefs)
+    # Where the periods ahead add little, one pass serves both to weigh and to forecast.
+    every = (
+        regression.whiten(variances) if len(variances) <= affordable and 2 * ahead < past else None
+    )
+    evidence = regression.evidence_in(every) if every else regression.evidence(variances)
+    weights = regression.weights(evidence, beliefs)
     rows = heaviest(weights, min(MOST_AVERAGED, affordable))
     variances, weights = variances[rows], weights[:, rows]
     shares = weights.sum(axis=(1, 2))
     # An input's effect is either an amount or a factor, so with inputs one scale is taken.
-    used = np.flatnonzero(shares >= (1 if has_inputs else 0.01) * shares.max())
+    used = np.flatnonzero(shares >= (1 if has_inputs else NEGLIGIBLE) * shares.max())
     used = used[:1] if has_inputs else used
-    whitened = regression.whiten(variances, slice(None))
-    averages = [
-        average(regression, variances, whitened, int(i), weights[i] / shares[i], pace.usual)
-        for i in used
-    ]
+    whitened = (every[0][rows], every[1][rows]) if every else regression.whiten(variances)
+    candidates = Candidates(regression, variances, *whitened)
+    averages = [average(candidates, int(i), weights[i] / shares[i], pace.usual) for i in used]
     kept = (shares[used] / shares[used].sum()).tolist()
     return _Blend(kept, [scales[i] for i in used], averages, shortlist)
 

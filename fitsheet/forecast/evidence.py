@@ -12,7 +12,8 @@ from mlcore.types import Floats, Ints, Mask
 ABSENT = 1e6  # the noise that takes a period out of the fit; more would drown the rest in rounding
 TEMPER = 0.7  # no candidate is the truth, so the evidence is taken at less than its word
 CELLS_AT_ONCE = 4_000_000
-NEGLIGIBLE = 0.004  # of the heaviest candidate's weight
+NEGLIGIBLE = 0.02  # of the heaviest candidate's weight
+Whitened = tuple[Floats, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Regression:
     def known(self) -> Mask:
         return ~np.isnan(self.values)
 
-    def whiten(self, variances: Floats, periods: slice) -> tuple[Floats, Floats]:
+    def whiten(self, variances: Floats, periods: slice = slice(None)) -> Whitened:
         """L, and the surprises of the fixed columns and then of the series on each scale.
 
         Ahead of the history the series stands at 0.
@@ -50,29 +51,35 @@ class Regression:
         periods = slice(start, len(self.values))
         batches = -(-len(variances) * self.cost(periods.stop - start) // CELLS_AT_ONCE)
         parts = np.array_split(variances, min(batches, len(variances)))
-        return np.concatenate([self._evidence(part, periods) for part in parts], axis=1)
+        return np.hstack([self.evidence_in(self.whiten(part, periods), start) for part in parts])
 
-    def _evidence(self, variances: Floats, periods: slice) -> Floats:
-        lower, surprises = self.whiten(variances, periods)
-        priors, seen = self.columns.variances, self.values[periods][self.known[periods]]
-        width = priors.shape[1]
-        # With the series as its last columns, one Cholesky factor gives both the determinant
-        # and the penalised sum of squares.
-        gram = surprises.swapaxes(1, 2) @ surprises
-        diagonal = np.arange(gram.shape[1])
+    def evidence_in(self, whitened: Whitened, start: int = 0) -> Floats:
+        """The same, from what `whiten` gave for the periods from `start`."""
+        lower, surprises = (each[:, : len(self.values) - start] for each in whitened)
+        seen, width = self.values[start:][self.known[start:]], self.columns.values.shape[1]
+        priors = self.columns.variances
+        # With the series as its last columns, one Cholesky factor gives both the determinant and
+        # the penalised sum of squares. Just before them comes the growth, whose two columns are
+        # one in the history, so that the same factor serves each of its variances.
+        order, slope = np.r_[0, 3:width, 1, width : surprises.shape[2]], width - 2
+        gram = (surprises.swapaxes(1, 2) @ surprises)[:, order[:, None], order]
+        diagonal, others = np.arange(len(order)), priors[0][:, order[:slope]]
         gram[:, diagonal, diagonal] = gram[:, diagonal, diagonal] * (1 + 1e-11) + 1e-24
-        ridges = np.pad(1 / priors, ((0, 0), (0, len(self.scales))))
-        roots = np.linalg.cholesky(gram[:, None] + ridges[:, :, None] * np.eye(len(diagonal)))
-        volume = np.log(roots[..., diagonal[:width], diagonal[:width]]).sum(axis=2)
-        volume += np.log(priors).sum(axis=1) / 2 + np.log(lower[:, :, 0]).sum(axis=1)[:, None]
-        squares = np.moveaxis((roots[..., width:, width:] ** 2).sum(axis=3), 2, 0)
-        stretch = np.array([scale.log_stretch(seen) for scale in self.scales])[:, None, None]
-        found: Floats = (len(seen) - 1) * (stretch - np.log(squares) / 2) - volume
-        return found
+        grams = gram[:, None].repeat(len(others), axis=1)
+        grams[..., diagonal[:slope], diagonal[:slope]] += 1 / others
+        roots = np.linalg.cholesky(grams)[:, None]  # [row, growth, season, :, :]
+        freed = 1 + priors[:, :, 1:3].sum(axis=2) * roots[..., slope, slope] ** 2
+        volume = np.log(roots[..., diagonal[:slope], diagonal[:slope]]).sum(axis=3)
+        volume += np.log(others).sum(axis=1) / 2 + np.log(lower[:, None, None, :, 0]).sum(axis=3)
+        left = np.moveaxis(roots[..., slope + 1 :, slope:] ** 2, 3, 0)
+        squares = left[..., 0] / freed + left[..., 1:].sum(axis=4)
+        stretch = np.array([scale.log_stretch(seen) for scale in self.scales]).reshape(-1, 1, 1, 1)
+        found = (len(seen) - 1) * (stretch - np.log(squares) / 2) - volume - np.log(freed) / 2
+        return np.asarray(found.reshape(*found.shape[:2], -1))
 
-    def weights(self, variances: Floats, beliefs: Floats, start: int = 0) -> Floats:
+    def weights(self, evidence: Floats, beliefs: Floats) -> Floats:
         """Each candidate's share of the average, as [scale, row of variances, option]."""
-        logs = TEMPER * self.evidence(variances, start) + beliefs[:, None] + self.columns.beliefs
+        logs = TEMPER * evidence + beliefs[:, None] + self.columns.beliefs
         weights: Floats = np.exp(logs - logs.max())
         weights /= weights.sum()
         return weights

@@ -45,5 +45,5 @@ def one_offs(scores: Floats, calendar: Calendar) -> Mask:
 
 
 def _shifted(scores: Floats, lag: int) -> Floats:
-    padded = np.pad(scores, abs(lag))
-    return padded[abs(lag) - lag :][: len(scores)]
+    zeros = np.zeros(abs(lag))
+    return np.concatenate([zeros, scores, zeros])[abs(lag) - lag :][: len(scores)]

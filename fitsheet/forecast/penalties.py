@@ -6,6 +6,7 @@ penalty. The beliefs are those held before any row is seen.
 
 import itertools
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -126,9 +127,10 @@ def pace_of(calendar: Calendar) -> Pace:
     return pace
 
 
-def drift_grid(pace: Pace, drifts: Drifts) -> tuple[Floats, Floats]:
-    """Rows of variances, in the order that `Drifts` takes them, and the log belief in each."""
-    cycles = len(drifts.cycles)
+@lru_cache(16)
+def drift_grid(pace: Pace, lengths: tuple[int, ...]) -> tuple[Drifts, Floats, Floats]:
+    """The moving parts for cycles of these lengths, rows of their variances, and each log belief."""
+    cycles = len(lengths)
     rows, beliefs = [], []
     for options in itertools.product(
         zip(pace.level, LEVEL_BELIEFS, strict=False),
@@ -141,4 +143,4 @@ def drift_grid(pace: Pace, drifts: Drifts) -> tuple[Floats, Floats]:
         tails = [[drift / 2, drift, own] for own in OWN_WEEK] if cycles > 1 else [[drift] * cycles]
         rows += [row + tail for tail in tails]
         beliefs += [sum(belief)] * len(tails)
-    return np.array(rows), np.array(beliefs)
+    return Drifts(lengths, pace.slope_fade, pace.echo_fade), np.array(rows), np.array(beliefs)

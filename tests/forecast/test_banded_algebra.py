@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from fitsheet.forecast import banded
 from fitsheet.forecast.drifting import Drifts
 
 PAST, PERIODS = 70, 80
@@ -25,8 +26,10 @@ def dense_parts(drifts, variances):
 
 
 @pytest.mark.parametrize("cycles", [(), (4,), (3, 12)])
-def test_evidence_parts_and_forecast_are_those_of_the_dense_model(cycles, monkeypatch):
-    monkeypatch.setattr("fitsheet.forecast.drifting.CACHED_CELLS", 100)  # several stretches
+@pytest.mark.parametrize("way", [{}, {"WIDE_BAND": 1}, {"MANY_COLUMNS": 1, "MANY_IN_ALL": 1}])
+def test_evidence_parts_and_forecast_are_those_of_the_dense_model(cycles, way, monkeypatch):
+    for name, least in way.items():
+        monkeypatch.setattr(banded, name, least)
     rng, drifts = np.random.default_rng(0), Drifts(cycles, 0.9, 0.6)
     variances = rng.uniform(0.05, 1, (2, len(drifts.filters)))
     y = np.r_[rng.normal(size=PAST).cumsum(), np.zeros(PERIODS - PAST)]
@@ -45,6 +48,6 @@ def test_evidence_parts_and_forecast_are_those_of_the_dense_model(cycles, monkey
     assert -ahead == pytest.approx(expected.sum(axis=0)[PAST:])
 
     surprises[:, PAST:] = 0
-    pulls = drifts.pulls(lower, surprises[:, :, 0])[1]
+    pulls = banded.solve_transposed(lower, surprises[:, :, 0])[1]
     found = drifts.parts(drifts.shocks(variances[1][:, None] * pulls))
     assert found == pytest.approx(expected, abs=1e-8)

@@ -1,5 +1,8 @@
 """Which column is the likeliest one to predict, and which of its classes is of interest."""
 
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
+
 import numpy as np
 
 from fitsheet.advise.inputs import MOSTLY_DIFFERENT
@@ -14,7 +17,8 @@ RARE, RARE_NO = 0.4, 0.25  # below these a class is the one of interest: any cla
 
 # Points for a word of the name. The last column gets LAST, so only a telling name beats it.
 LAST, FIRST, YES_OR_NO = 2.0, 0.5, 1.25
-ASKED_FOR = 3.0
+LEADS, TRAILS = 0.5, 0.25  # for the sheet's very first column, and for a last that is only a trait
+ASKED_FOR, IN_FILE_NAME = 3.0, 2.0
 WHOLE_NAME, VAGUE = 1.15, {"class", "status", "label", "species"}  # as in "marital status"
 UNCERTAINTY = {"unc", "uncertainty", "stdev", "std", "dev", "deviation", "sd", "se", "stderr"}
 OUTCOME_LABELS = {"yes", "pass", "fail", "won", "lost", "good", "bad", "left", "fraud", "positive"}
@@ -23,12 +27,14 @@ _POINTS = {
     for points, words in {
         5.0: "target label outcome y",
         3.5: "churn churned attrition survived fraud diagnosis converted defaulted admit admitted "
-        "passed purchased purchase bought subscribed response result",
+        "passed purchased purchase bought subscribed response result accept accepted approved denied "
+        "died spam cancelled canceled renewed hired",
         3.0: "price sales revenue profit salary wage yield mpg satisfaction satisfied demand "
-        "charges class status species default",
-        2.25: "value cost score rating grade quality strength spend total average cnt sold expectancy",
+        "charges class status species default earnings output",
+        2.25: "value cost score rating grade quality strength spend total average cnt sold expectancy "
+        "count visits deaths rent turnover eval evaluation absorbance",
         -1.5: "year yr month mo day week weekday quarter hour age sex gender region city country "
-        "state name",
+        "state name treatment group dose sample source location site race ethnicity female male",
         -4.0: "latitude longitude lat lon lng zip zipcode postcode comment comments notes note "
         "remarks description email phone url",
     }.items()
@@ -86,6 +92,32 @@ def _counts_rows(table: Table, name: str) -> bool:
     return table.columns[name].kind == "number" and len(head) > 4 and (np.diff(head) == 1).all()
 
 
+def _is_one_more_trait(counts: Mapping[str, int | None], name: str, before: str) -> bool:
+    """Whether it is a label after a label, or a flag after a flag, as inputs tend to be."""
+    own, neighbour = counts[name], counts[before]
+    return neighbour == 2 if own == 2 else bool(own and neighbour)
+
+
+def _is_in_file_name(table: Table, name: str) -> bool:
+    """As "price" is in "House prices.xlsx"."""
+    own, files = (
+        {word.removesuffix("s") for word in name_words(text)}
+        for text in (name, PurePath(table.name).stem)
+    )
+    return len(name) > 2 and bool(own) and own <= files
+
+
+def _place_points(
+    table: Table, name: str, likely: Sequence[str], counts: Mapping[str, int | None]
+) -> float:
+    """Sheets end on their result, or else begin with it."""
+    if name != likely[-1]:
+        return (FIRST + LEADS * (name == next(iter(table.columns)))) * (name == likely[0])
+    if len(likely) > 2 and _is_one_more_trait(counts, name, likely[-2]):
+        return TRAILS
+    return LAST + YES_OR_NO * _is_yes_or_no(table, name, counts[name] or 0)
+
+
 def first_target(table: Table, classes: bool | None = None) -> str | None:
     """By name, place and shape. Identifiers and mostly blank columns serve only at a pinch."""
     counts = {name: class_count(table, name) for name in table.columns}
@@ -103,14 +135,12 @@ def first_target(table: Table, classes: bool | None = None) -> str | None:
     def points(name: str) -> tuple[bool, float]:
         if name not in likely:
             return False, 0.0
-        found, last = counts[name] or 0, name == likely[-1]
-        place = (
-            LAST + YES_OR_NO * _is_yes_or_no(table, name, found)
-            if last
-            else FIRST * (name == likely[0])
-        )
+        found = counts[name] or 0
+        place = _place_points(table, name, likely, counts)
         shape = -1.5 * (found > 10) - 0.75 * (found > 2) + 0.5 * bool(table.columns[name].currency)
-        asked = ASKED_FOR * _is_left_open(table, name)
+        asked = ASKED_FOR * _is_left_open(table, name) + IN_FILE_NAME * _is_in_file_name(
+            table, name
+        )
         return True, _name_points(table, name) + place + shape + asked
 
     wanted = [name for name in reversed(able) if classes in (None, bool(counts[name]))]

@@ -27,6 +27,7 @@ KEEPING: dict[str | None, str] = {
     "use columns": "No",
     "put rows back": "Fine",
 }
+GUESSED = "That column is only a guess: choose another if it is not the one that you want."
 
 
 def go_button(
@@ -68,6 +69,10 @@ def _ready_to_forecast(analysis: Analysis) -> None:
     go_button("Find the best fit", "best")
 
 
+def _is_guessed(analysis: Analysis) -> bool:
+    return analysis.plan.target is None and not session().example
+
+
 def _ready(analysis: Analysis, dataset: Dataset) -> None:
     inputs, advice = dataset.inputs, analysis.advice
     source = named(inputs) if len(inputs) <= 2 else count(len(inputs), "column")
@@ -81,7 +86,7 @@ def _ready(analysis: Analysis, dataset: Dataset) -> None:
     with st.container(key="ready"):
         text.headline(
             f"Ready to predict {quoted(dataset.target.name)} from {source}.",
-            split_text(dataset) + left_out,
+            (GUESSED if _is_guessed(analysis) else split_text(dataset)) + left_out,
         )
     with st.container(horizontal=True, width="content"):
         training = "logistic" if dataset.target.classes else "linear"

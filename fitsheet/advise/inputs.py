@@ -184,15 +184,15 @@ def _marks_groups(values: Labels, group: "pd.Series[int]") -> bool:
 def _judge(name: str, link: Link, dataset: Dataset) -> Advice:
     (values, y), column, target = link.present, dataset.table.columns[name], dataset.target
     is_amount = column.kind == "number" and not column.scale and name != dataset.split.latest
+    if link.renames_classes:
+        reason = f"it gives the answer away, being {quoted(target.name)} under other names"
+        return Advice(False, link, reason, leaks=True, last_resort=True)
     if isinstance(values, Labels):
         m, different = len(y), distinct(values)
         if different > MOSTLY_DIFFERENT * m and (different > 10 or different == m):
             return Advice(
                 False, link, "it looks like an identifier or free text: most values differ"
             )
-        if different == link.classes and m >= 10 and link.strength > 1 - 1e-9:
-            reason = f"it gives the answer away, being {quoted(target.name)} under other names"
-            return Advice(False, link, reason, leaks=True, last_resort=True)
     elif is_amount and (reason := _not_an_amount(name, values.array, link, dataset)):
         return Advice(False, link, reason, last_resort=not names_a_group(name))
     if 1 - len(y) / len(link.every_y) > MOSTLY_BLANK and link.strength < STRONG:

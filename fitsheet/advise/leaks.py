@@ -11,10 +11,10 @@ from fitsheet.advise.strength import TOO_GOOD, Link
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.inputs import sources, table_values
 from fitsheet.data.split import thin
-from fitsheet.data.values import Numbers, Values
+from fitsheet.data.values import Numbers, Values, distinct
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.notes import Note
-from fitsheet.words import named, percent, quoted
+from fitsheet.words import named, quoted
 from mlcore.types import Floats, Ints, Targets
 
 CARRYING_ROWS, FEWEST_RIVALS, GLANCE = 1_000, 4, 100
@@ -23,6 +23,9 @@ CARRIES, AHEAD = 0.4, 2  # of the model's gain over guessing, and times what any
 
 def will_you_know(columns: Sequence[str]) -> str:
     return f"Will you know {'it' if len(columns) == 1 else 'them'} before you need the prediction?"
+
+
+REPEATS = 3
 
 
 def _in_use(text: str, columns: Sequence[str], kind: str, sure: bool = True) -> Note:
@@ -71,6 +74,8 @@ def known_too_late(run: Scored) -> list[Note]:
             item for item, values in own.items() if _is_too_good(values, y, len(target.classes))
         ]
     ):
+        if len(own) == 2 and not target.classes and _is_set_by_hand(own[suspects[0]]):
+            return []  # a calibration, with its plate or run beside it
         text = f"This score may be too good to be true: {named(suspects)} almost fixes {name}."
         return [_in_use(text, suspects, "known too late", sure=len(own) > 2)]
     if len(own) < FEWEST_RIVALS or left > 0.9 or len(rows) < 3 * len(own):
@@ -78,12 +83,23 @@ def known_too_late(run: Scored) -> list[Note]:
     losses = _losses_without(run, places)
     (second, _), (first, column) = sorted((loss, c) for c, loss in losses.items())[-2:]
     first, second = ((loss / guessing - left) / (1 - left) for loss in (first, second))
-    if first < max(CARRIES, AHEAD * second):
+    if first < max(CARRIES, AHEAD * second) or not _may_follow(own.get(column), y, target.classes):
         return []
-    text = (
-        f"{quoted(column)} alone gives {percent(min(first, 1))} of this model's gain over guessing."
-    )
+    text = f"The prediction rests mostly on {quoted(column)}."
     return [_in_use(text, [column], "known too late", sure=False)]
+
+
+def _may_follow(values: Values | None, y: Targets, classes: Sequence[str]) -> bool:
+    """An event leaves traces, and an amount has estimates of its own size. That one other input
+    drives an amount, as rank does pay, is the usual thing."""
+    if classes or not isinstance(values, Numbers):
+        return len(classes) == 2
+    return bool(np.nanmedian(np.abs(values.array - y)) < y.std())
+
+
+def _is_set_by_hand(values: Values) -> bool:
+    """As a laboratory's standards are: a few numbers, each used several times."""
+    return isinstance(values, Numbers) and 2 < distinct(values) <= len(values.array) / REPEATS
 
 
 def _is_too_good(values: Values, y: Targets, classes: int) -> bool:

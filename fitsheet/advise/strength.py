@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitsheet.data.values import Labels, Numbers, Values
+from fitsheet.data.values import Labels, Numbers, Values, places
 from mlcore.metrics import auc
 from mlcore.types import Floats, Targets
 
@@ -47,6 +47,16 @@ class Link:
         # Adjusted for the number of levels, since a level for each row would explain anything.
         unexplained = (1 - (sums**2 / np.maximum(sizes, 1)).sum() / total) * (m - 1) / max(m - k, 1)
         return float(np.sqrt(np.clip(1 - unexplained, 0, 1))) if k < m else 0.0
+
+    @property
+    def renames_classes(self) -> bool:
+        """Whether it has one label or code for each class, and no other."""
+        if not self.classes or len((present := self.present)[1]) < 10:
+            return False
+        own, y = places(present[0]), present[1]
+        code = np.full(self.classes, np.nan)
+        code[y] = own
+        return bool((code[y] == own).all() and len(set(code[~np.isnan(code)])) == self.classes)
 
     @cached_property
     def too_good(self) -> bool:

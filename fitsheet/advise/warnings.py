@@ -13,10 +13,12 @@ from fitsheet.data.values import Numbers
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.notes import Note
 from fitsheet.words import count, named, percent, quoted
+from mlcore.types import Floats, Ints
 
 FEW_EXAMPLES = 5  # training rows of a class
 FEWEST_ROWS_PER_TERM = 3
 MOST_WILD = 3  # columns
+FEWEST_TO_OUTWEIGH, FAR_OFF = 40, 4  # rows; times as far from the middle as nine rows in ten
 COPIED_SHARE = 0.05  # of the held-out rows
 
 
@@ -66,10 +68,13 @@ def _mistyped(run: Scored) -> list[Note]:
         wild[target.name] = rows[
             np.union1d(found[real & ((found < m) | extreme)], wild_values(truth))
         ]
+        if not len(wild[target.name]):
+            wild[target.name] = rows[_outweighing(dataset.y[rows])]
     return [
         Note(
             f"{quoted(name)} in {dataset.row_numbers(rows)} is far out of line with all the other "
-            "rows, enough to sway the fit and its score. If it is mistyped, leave it out.",
+            "rows, enough to sway the fit and its score. If it is mistyped or does not belong, "
+            "leave it out.",
             "warning",
             rows=tuple(dataset.table.frame.index[rows].tolist()),
             kind="slips",
@@ -77,6 +82,17 @@ def _mistyped(run: Scored) -> list[Note]:
         for name, unsorted in list(wild.items())[:MOST_WILD]
         if len(rows := np.sort(unsorted))
     ]
+
+
+def _outweighing(y: Floats) -> Ints:
+    """A row with most of the target's variance, unless a long tail explains it."""
+    squares = (y - y.mean()) ** 2
+    row = squares.argmax(keepdims=True)
+    if len(y) < FEWEST_TO_OUTWEIGH or squares[row] <= squares.sum() / 2:
+        return row[:0]
+    scaled = np.log(y) if y.min() > 0 else np.arcsinh(y) if y.min() == 0 else y
+    off = np.abs(scaled - np.median(scaled))
+    return row if off[row] > FAR_OFF * np.quantile(off, 0.9) > 0 else row[:0]
 
 
 def _rare_classes(dataset: Dataset) -> Iterator[Note]:

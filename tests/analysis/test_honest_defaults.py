@@ -1,5 +1,7 @@
 """What `best_fit` notices by itself: groups, rare classes, slips, copies, rules and leaks."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -187,6 +189,42 @@ def test_an_input_that_carries_the_model_is_asked_about():
     frame = shop().assign(minutes=lambda f: f["y"] + np.random.default_rng(1).normal(0, 20, 200))
     notes = best_fit(frame.drop(columns=["a", "b"]).assign(e=shop(seed=1)["a"]), "y").notes
     assert [note.columns for note in notes if note.level == "question"] == [("minutes",)]
+
+
+def test_an_input_that_merely_drives_an_amount_is_not_asked_about():
+    rank = np.resize(["junior", "senior", "head"], 200)
+    frame = shop().assign(rank=rank, y=lambda f: f["y"] + 150 * (rank == "head"))
+    assert "Will you know" not in said(best_fit(frame, "y"))
+
+
+def test_a_calibration_with_its_run_beside_it_is_not_asked_about():
+    frame = pd.DataFrame({"run": np.arange(48) // 16, "conc": np.resize(2.0 ** np.arange(8), 48)})
+    frame["y"] = frame["conc"] / 50 + np.random.default_rng(0).normal(0, 0.02, 48)
+    assert "Will you know" not in said(best_fit(frame, "y", ["run", "conc"]))
+
+
+def test_the_class_as_a_code_is_held_back():
+    frame = shop().assign(code=lambda f: (f["y"] > 180) * 1)
+    analysis = best_fit(frame.assign(y=np.where(frame["code"], "in", "out")), "y")
+    assert "code" not in analysis.inputs
+    assert "under other names" in said(analysis)
+
+
+def test_a_row_that_outweighs_the_rest_is_named_but_a_long_tail_is_not():
+    rng = np.random.default_rng(0)
+    frame = shop(140).assign(y=lambda f: 46 * np.exp(rng.normal(0, 0.2, 140)))
+    frame.loc[20, "y"] = 190
+    assert [note.rows for note in best_fit(frame, "y").notes if note.kind == "slips"] == [(20,)]
+    tailed = frame.assign(y=np.exp(frame["a"] / 10 + rng.normal(0, 1.5, 140)))
+    assert "out of line" not in said(best_fit(tailed, "y"))
+
+
+def test_the_first_target_heeds_the_file_and_a_run_of_flags():
+    frame = shop().iloc[:, :4].set_axis(["stay", "weight", "insured", "smoker"], axis=1)
+    flags = frame.assign(insured=frame["insured"] > 30, smoker=frame["smoker"] > 30)
+    assert first_target(as_table(frame)) == "smoker"
+    assert first_target(as_table(flags)) == "stay"
+    assert first_target(replace(as_table(flags), name="Birth weights.xlsx")) == "weight"
 
 
 @pytest.mark.parametrize(

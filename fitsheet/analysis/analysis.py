@@ -57,6 +57,10 @@ class Analysis:
     def _follow(self, plan: Plan) -> None:
         self.decided = plan
         self._plan, self.lapsed = applying(plan, self.table)
+        # Naming the target that was guessed changes no answer, so answers stand on this plan.
+        self._settled = self._plan
+        if self._plan.target is None:
+            self._settled = self._plan.but(target=self.target)
 
     @property
     def plan(self) -> Plan:
@@ -83,7 +87,7 @@ class Analysis:
         given = tuple(None if item is self else item for item in arguments)
         place = shelf or (work.__module__, work.__qualname__)
         return self._memory.recall(
-            place, self._plan, (work, *given), lambda: work(*arguments), keep
+            place, self._settled, (work, *given), lambda: work(*arguments), keep
         )
 
     def has_worked_out(self, answer: Callable[..., object]) -> bool:

@@ -17,7 +17,7 @@ from fitsheet.errors import UserError
 from fitsheet.progress import Progress, no_progress
 from fitsheet.ui import text
 from fitsheet.ui.session import session
-from fitsheet.ui.turns import turn
+from fitsheet.ui.turns import room_to_work
 
 PATIENCE = 0.4  # seconds of work before a progress bar appears
 FAULT = (
@@ -117,7 +117,7 @@ def working(doing: str) -> Iterator[Progress]:
         bar.progress(min(share, 1.0), f"{doing}…")
         shown = perf_counter()
 
-    with turn(lambda: progress(0)):
+    with room_to_work(lambda: progress(0)):
         yield progress
     if bar:
         place.empty()

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from fitsheet.limits import limits
 from fitsheet.ui.guard import hush_streamlit
+from fitsheet.ui.turns import PAGE_RUNS
 
 ANSWERING = {"data": "Data", "best": "Best fit", "predict": "Predict"}
 TEACHING = {name: name.capitalize() for name in ("linear", "polynomial", "logistic", "overfitting")}
@@ -48,7 +49,8 @@ def navigate() -> None:
     st.html(f"<style>{_STYLE}</style>")
     token = _navigating.set(True)
     try:
-        current.run()
+        with PAGE_RUNS.turn():
+            current.run()
     finally:
         _navigating.reset(token)
 

@@ -1,5 +1,6 @@
 """Long work takes turns, and no turn is ever lost."""
 
+from contextlib import suppress
 from threading import BoundedSemaphore, Thread
 
 import pytest
@@ -14,7 +15,7 @@ def only_turn(monkeypatch):
 
 
 def test_work_within_work_does_not_wait_and_a_fault_gives_the_turn_back(only_turn):
-    with pytest.raises(KeyError), turns.turn(pytest.fail), turns.turn(pytest.fail):
+    with pytest.raises(KeyError), turns.room_to_work(pytest.fail), turns.room_to_work(pytest.fail):
         raise KeyError
     assert only_turn.acquire(blocking=False)
 
@@ -24,11 +25,42 @@ def test_another_visitor_waits_but_not_for_ever(only_turn, monkeypatch):
     events = []
 
     def other():
-        with turns.turn(lambda: events.append("waiting")):
+        with turns.room_to_work(lambda: events.append("waiting")):
             events.append("working")
 
-    with turns.turn(pytest.fail):
+    with turns.room_to_work(pytest.fail):
         (thread := Thread(target=other)).start()
         thread.join()
     assert (events[0], events[-1]) == ("waiting", "working")
     assert only_turn.acquire(blocking=False)
+
+
+def test_pages_run_one_after_another_even_after_a_fault(monkeypatch):
+    monkeypatch.setattr(turns, "HEAD_START", 60)
+    line, events = turns.Line(), []
+
+    def other():
+        with line.turn():
+            events.append("second")
+
+    thread = Thread(target=other)
+    with suppress(KeyError), line.turn():
+        thread.start()
+        thread.join(0.2)
+        events.append("first")
+        raise KeyError
+    thread.join(30)
+    assert events == ["first", "second"]
+
+
+def test_a_slow_page_does_not_hold_up_the_next():
+    line, events = turns.Line(), []
+
+    def other():
+        with line.turn():
+            events.append("second")
+
+    with line.turn():
+        (thread := Thread(target=other)).start()
+        thread.join(30)
+        assert events == ["second"]

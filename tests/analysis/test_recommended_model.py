@@ -264,3 +264,28 @@ def test_a_map_gets_a_fine_surface():
     distances = ((frame.to_numpy()[:, None] - towns) ** 2).sum(axis=2)
     truth = np.exp(-distances / 0.006).sum(axis=1)
     assert miss(frame, truth, truth + rng.normal(0, 0.1, 6_000), 4_000) < 0.25 * truth.std()
+
+
+def test_a_few_rows_that_happen_to_be_above_zero_get_no_floor_unless_they_are_amounts():
+    x = np.linspace(1, 9, 20)
+    y = x + np.random.default_rng(0).normal(0, 0.1, 20)
+
+    def at_minus_two(name, values):
+        analysis = best_fit(pd.DataFrame({"x": x, name: values}), name, ["x"])
+        return predicted(analysis, pd.DataFrame({"x": [-2]}))[0]
+
+    assert at_minus_two("reading", y) == pytest.approx(-2, abs=0.3)
+    assert at_minus_two("Net profit", (100 * y).round()) == pytest.approx(-200, abs=30)
+    assert at_minus_two("price", y) == at_minus_two("reading", (100 * y).round()) == 0
+
+
+def test_a_curve_that_would_run_away_on_likely_new_rows_is_not_recommended():
+    """A kink passes for a parabola, and 30 rows of a long-tailed input may show no tail."""
+    rng = np.random.default_rng(0)
+    for _ in range(6):
+        fresh = rng.lognormal(0.3, 0.9, 2_000)
+        x = fresh[fresh < 4][:30]
+        y, truth = np.abs(x - 2) + rng.normal(0, 0.1, 30), np.abs(fresh - 2)
+        ours = predicted(one_input(x, y)[0], pd.DataFrame({"x": fresh})) - truth
+        line = np.polyval(np.polyfit(x, y, 1), fresh) - truth
+        assert np.linalg.norm(ours) < 2 * np.linalg.norm(line)

@@ -8,7 +8,7 @@ from fitsheet.data.values import Numbers
 from fitsheet.evaluate.recommend.draft import NO_PENALTY, Block, within
 from fitsheet.evaluate.recommend.finish import finished
 from fitsheet.evaluate.recommend.sampling import learn_sample
-from fitsheet.evaluate.recommend.scales import Scale, plain_scale
+from fitsheet.evaluate.recommend.scales import Scale, plain_scale, without_chance_floor
 from fitsheet.evaluate.recommend.search import bases_of, curve_blocks, does_time_bend, search
 from fitsheet.evaluate.recommend.trendlines import best_shape, fit_trendline
 from fitsheet.model.known_inputs import Span
@@ -75,6 +75,7 @@ def choose(
         elif shape is None:
             shape, draft = best_shape(draft, plain, bases[0], allowed)
     draft = draft.pruned()
+    draft = replace(draft, scale=without_chance_floor(draft.scale, sample.y, draft.unseen_loss))
     predictor = finished(dataset, rows, draft, with_ranges, shape != "flexible")
     used = {block.term for block in draft.blocks}
     return Choice(

@@ -2,10 +2,11 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fitsheet.data.identifiers import name_words
 from fitsheet.data.target import Target
 from fitsheet.model.outcomes import plain_outcome
 from fitsheet.model.outcomes.amount import Multiplied, Softened
@@ -19,6 +20,16 @@ from mlcore.families import SQUARED, Family
 from mlcore.types import Floats, Targets
 
 SHARE_WORDS = re.compile(r"%|percent|pct|share(?!s)|proportion|fraction|probabilit", re.IGNORECASE)
+SIGNED_WORDS = set(
+    "profit margin earnings balance surplus change difference diff delta gain growth return anomaly "
+    "temperature temp celsius log ln".split()
+)
+AMOUNT_WORDS = set(
+    "price cost sales revenue salary wage pay income spend rent value amount count number quantity "
+    "units weight mass height length distance area volume size time duration age speed rate yield "
+    "concentration".split()
+)
+LUCKY_ROWS, CLOSE_FIT = 100, 0.3  # the second is a miss, as a share of the target's spread
 LEAST_VARIATION = 0.1  # σ/mean. Below this, multiplying and adding come to the same.
 MOST_ABOVE = 3  # times the largest amount seen: where inputs that multiply are made to stop
 
@@ -66,6 +77,23 @@ def plain_scale(target: Target, y: Targets) -> Scale:
             high = (outcome.high - mean) / sigma if outcome.high < LARGEST else math.inf
             family = links.bounded((outcome.low - mean) / sigma, high)
     return Scale(outcome, family, mean, sigma, mean, sigma)
+
+
+def without_chance_floor(scale: Scale, y: Targets, miss: float) -> Scale:
+    """A target may be above zero in every row by luck alone. A floor would then hide its losses.
+
+    So it goes for a target that is named like one with a sign, and where a few rows follow their
+    inputs closely and nothing marks them as amounts.
+    """
+    outcome, target = scale.outcome, scale.outcome.target
+    column, words = target.column, set(name_words(target.name))
+    if not isinstance(outcome, Bounded) or outcome.high < LARGEST or y.min() == 0:
+        return scale
+    if words & AMOUNT_WORDS and not words & {"change", "difference"}:
+        return scale
+    is_amount = column.currency or column.unit or not (y % 1).any()
+    by_luck = len(y) < LUCKY_ROWS and miss < CLOSE_FIT * scale.unit and not is_amount
+    return replace(scale, outcome=Number(target)) if by_luck or words & SIGNED_WORDS else scale
 
 
 def curved_scales(plain: Scale, y: Targets) -> list[Scale]:

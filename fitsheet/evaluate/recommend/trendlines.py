@@ -1,7 +1,7 @@
 """With one numeric input: a spreadsheet's named trendlines, and the four-parameter S-curve."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from fitsheet.data.shapes import PARAMETERS, TRENDLINES, Shape, Trendline, obstacle
 from fitsheet.data.values import Numbers
 from fitsheet.evaluate.recommend.bases import Basis
+from fitsheet.evaluate.recommend.beyond import likely_beyond
 from fitsheet.evaluate.recommend.draft import NO_PENALTY, Block, Draft, Sample
 from fitsheet.evaluate.recommend.scales import Scale, multiplied_scale
 from fitsheet.evaluate.recommend.search import straight_line
@@ -36,6 +37,7 @@ HANDICAPS: dict[Shape, float] = {
 }
 HANDICAP_ROWS, FEW_ROWS = 500, 8
 FLEXIBLE_FROM_ROWS = 12
+RISK_COST, MOST_RISK_COST = 8, 10  # more handicap, for a curve that may run away on the next rows
 STEPS = 30
 # How far a polynomial may stray from the broken line, as shares of the target's range.
 STRAY_BETWEEN, STRAY_BEYOND, BEYOND = 0.2, 0.6, 0.1
@@ -65,15 +67,18 @@ def best_shape(
 ) -> tuple[Shape, Draft]:
     """The simplest that is about as good as any."""
     drafts = dict(_sane_trendlines(flexible, plain, basis, allowed))
-    worth = flexible.worth
+    span, worth = basis.known, flexible.worth
+    assert isinstance(span, Span)
     enough = len(flexible.sample.y) >= FLEXIBLE_FROM_ROWS and flexible.unseen_loss < math.inf
     if enough or not drafts:
         drafts["flexible"] = flexible
 
+    risks = _risks(drafts, flexible, span)
+
     def handicapped(shape: Shape) -> float:
-        return _misfit(drafts[shape]) * worth + HANDICAPS[shape] * (
-            max(worth / HANDICAP_ROWS, 1) + FEW_ROWS / worth
-        )
+        handicap = HANDICAPS[shape] + min(RISK_COST * risks.get(shape, 0), MOST_RISK_COST)
+        luck = max(worth / HANDICAP_ROWS, 1) + FEW_ROWS / worth
+        return _misfit(drafts[shape]) * worth + handicap * luck
 
     shape = min(drafts, key=handicapped)
     return shape, drafts[shape]
@@ -122,17 +127,33 @@ def _misfit(draft: Draft) -> float:
     return found
 
 
+def _curve(draft: Draft, span: Span, x: Floats) -> Floats:
+    design = Design((span,), tuple(block.term for block in draft.blocks))
+    X = design.apply({span.source: Numbers(x)}, np.arange(len(x)))
+    return draft.scale.outcome.to_units(X @ draft.scale.weights(draft.fit.theta))[:, 0]
+
+
 def _stays_near(draft: Draft, flexible: Draft, span: Span) -> bool:
     places = np.linspace(-BEYOND, 1 + BEYOND, 61)
-    values = {span.source: Numbers(span.low + places * (span.high - span.low))}
-
-    def curve(of: Draft) -> Floats:
-        design = Design((span,), tuple(block.term for block in of.blocks))
-        scores = design.apply(values, np.arange(len(places))) @ of.scale.weights(of.fit.theta)
-        return of.scale.outcome.to_units(scores)[:, 0]
-
+    x = span.low + places * (span.high - span.low)
     allowed = np.where((places < 0) | (places > 1), STRAY_BEYOND, STRAY_BETWEEN)
-    return bool((np.abs(curve(draft) - curve(flexible)) <= allowed * np.ptp(draft.sample.y)).all())
+    strays = np.abs(_curve(draft, span, x) - _curve(flexible, span, x))
+    return bool((strays <= allowed * np.ptp(draft.sample.y)).all())
+
+
+def _risks(drafts: Mapping[Shape, Draft], flexible: Draft, span: Span) -> dict[Shape, float]:
+    """The squared error that each curve would add on new rows, were it wrong to bend on beyond
+    these, as a share of the straight line's. Between that line and staying level counts as safe."""
+    x, chances = likely_beyond(flexible.sample.rows.number(span))
+    if not len(x) or "straight" not in drafts:
+        return {}
+    low, high = np.sort([_curve(each, span, x) for each in (drafts["straight"], flexible)], axis=0)
+    usual = math.sqrt(np.mean(drafts["straight"].unseen_losses ** 2)) or 1
+    curves = {shape: _curve(draft, span, x) for shape, draft in drafts.items()}
+    return {
+        shape: float(chances @ np.minimum(np.abs(y - y.clip(low, high)) / usual, 1e50) ** 2)
+        for shape, y in curves.items()
+    }
 
 
 def _polynomial(span: Span, degree: int) -> Polynomial:

@@ -73,6 +73,17 @@ class Cells:
     def filled(self) -> Mask:
         return self.has_text() if self.stored is None else self.has_text() | ~np.isnan(self.stored)
 
+    def is_empty(self) -> bool:
+        return not len(self.content()) and not self.filled().any()
+
+    def with_nulls(self) -> pa.StringArray:
+        """The text, not copied, with null for an empty cell."""
+        if (has_text := self.has_text()).all():
+            return self.text
+        valid = pa.py_buffer(np.packbits(has_text, bitorder="little"))
+        offsets, content = pa.py_buffer(self._offsets()), self.text.buffers()[2]
+        return pa.StringArray.from_buffers(len(self), offsets, content, valid)
+
     def numbers(self) -> Floats:
         """A fresh array of the stored numbers."""
         return np.full(len(self), np.nan) if self.stored is None else self.stored.copy()
@@ -91,9 +102,9 @@ class Cells:
     def sample(self, size: int = 200) -> "Cells":
         """Filled cells from all along the column."""
         step = max(1, len(self) // size)
-        spread = self.rearranged(np.arange(0, len(self), step))
-        if step == 1 or spread.filled().mean() > 0.5:
-            return spread.rearranged(np.flatnonzero(spread.filled()))
+        spaced = self.rearranged(np.arange(0, len(self), step))
+        if step == 1 or spaced.filled().mean() > 0.5:
+            return spaced.rearranged(np.flatnonzero(spaced.filled()))
         filled = np.flatnonzero(self.filled())
         return self.rearranged(filled[:: max(1, len(filled) // size)])
 
@@ -132,6 +143,11 @@ class Cells:
         shaped = pa.StringArray.from_buffers(len(self), pa.py_buffer(edges), pa.py_buffer(nines))
         encoded = shaped.dictionary_encode()
         return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+
+
+def spread(chosen: Mask, codes: Positions) -> Mask:
+    """chosen[codes], at once where all or none are chosen."""
+    return chosen[codes] if chosen.any() and not chosen.all() else np.full(len(codes), chosen.any())
 
 
 def is_run(positions: Positions) -> bool:

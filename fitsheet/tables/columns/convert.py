@@ -72,7 +72,7 @@ def typed_table(
                 sources[raw.name] = Source(raw.cells, *settled)
     notes += [*cell_notes.scale_notes(columns), *cell_notes.tick_notes(raws)]
     notes += cell_notes.switch_notes(doubted, options, index)
-    if empty := [raw.name for raw in raws if not raw.cells.filled().any()]:
+    if empty := [raw.name for raw in raws if raw.cells.is_empty()]:
         notes.append(Note(f"There is nothing under {named(empty)}."))
     frame = pd.DataFrame(arrays, index=index, copy=False)
     return Table(frame, columns, tuple(notes), unreadable=unreadable, sources=sources)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from fitsheet.tables.cells import Cells, Floats, Mask, Positions
+from fitsheet.tables.cells import Cells, Floats, Mask, Positions, spread
 from fitsheet.tables.columns.date_spellings import TIME_PARTS, DateSpelling, date_spelling
 from fitsheet.tables.columns.spellings import spelling
 from fitsheet.tables.table import DateOrder
@@ -32,7 +32,6 @@ class Dates:
         self.distinct_cells = Cells(encoded.dictionary).narrowed()
         self.repeats = encoded.indices.to_numpy()
         shapes, self.distinct_codes = self.distinct_cells.shapes()
-        self.codes = self.distinct_codes[self.repeats]
         self.shapes = shapes
         self.spellings = {
             code: spelled for code, shape in enumerate(shapes) if (spelled := date_spelling(shape))
@@ -45,9 +44,7 @@ class Dates:
         self._moments: dict[DateOrder, Moments] = {}
 
     def _where(self, codes: list[int]) -> Mask:
-        chosen = np.zeros(len(self.shapes), bool)
-        chosen[codes] = True
-        return np.asarray(chosen[self.codes])
+        return spread(np.isin(self.distinct_codes, codes), self.repeats)
 
     def in_order(self, order: DateOrder) -> Moments:
         """The cells that are spelled as dates, and NaT for the rest."""

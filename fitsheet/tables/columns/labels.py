@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fitsheet.tables.cells import Cells, Mask, Positions
+from fitsheet.tables.cells import Cells, Mask, Positions, spread
 from fitsheet.tables.columns.spellings import BLANK_LABELS
 from fitsheet.tables.table import Column
 
@@ -71,7 +71,7 @@ class LabelTexts:
 
     def __init__(self, cells: Cells) -> None:
         encoded = cells.written().dictionary_encode()
-        self.texts, self.codes = encoded.dictionary, encoded.indices.to_numpy()
+        self.texts, self.codes = encoded.dictionary, encoded.indices.to_numpy().astype(np.intp)
         self.cells = np.bincount(self.codes, minlength=len(self.texts))  # how many have each text
         self.irregular = pc.match_substring_regex(self.texts, IRREGULAR)
         self.labels = self._amended(self.texts, self.texts, _plain_label)
@@ -127,13 +127,13 @@ class LabelTexts:
         places = np.full(len(names), -1, np.int32)
         places[order] = np.arange(len(order))
         categories = pd.Index(pd.array(names.take(order), dtype="str"))
-        values = pd.Categorical.from_codes(places[groups][self.codes], categories, validate=False)
+        values = pd.Categorical.from_codes(places[groups], categories, validate=False)[self.codes]
         joined = np.flatnonzero((sizes > 1) & is_named)
         merged = {
             names[group].as_py(): self.texts.filter(groups == group).to_pylist()
             for group in joined[:MERGES_SHOWN]
         }
-        blanked = is_blank.to_numpy(zero_copy_only=False)[self.codes]
+        blanked = spread(is_blank.to_numpy(zero_copy_only=False), self.codes)
         cells = np.bincount(places[groups] + 1, self.cells, len(order) + 1)[1:].astype(int)
         return Levels(values, cells, blanked, merged, len(joined))
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fitsheet.tables.cells import Cells, Floats, Mask, Positions
+from fitsheet.tables.cells import Cells, Floats, Mask, Positions, spread
 from fitsheet.tables.columns.spellings import GROUP_MARKS, Spelling, spelling
 from fitsheet.tables.columns.units import MAGNITUDE_WORDS, MAGNITUDES, conversion
 from fitsheet.tables.table import Column, DecimalMark
@@ -32,7 +32,7 @@ class Numerals:
         return sum(count for spelled, count in self.tally if test(spelled))
 
     def where(self, test: Callable[[Spelling], object]) -> Mask:
-        return np.array([bool(test(spelled)) for spelled in self.spellings], bool)[self.codes]
+        return spread(np.array([bool(test(each)) for each in self.spellings], bool), self.codes)
 
     def commonest(self, feature: Callable[[Spelling], str]) -> list[tuple[str, int]]:
         seen: Counter[str] = Counter()
@@ -214,16 +214,13 @@ def _parsed(text: pa.StringArray, used: set[str], decimal: DecimalMark, percent:
 
 def plain_numbers(cells: Cells) -> tuple[Floats, DecimalMark | None] | None:
     """The quick way for a column with nothing to decide: its values, and the mark that it shows."""
-    content, edges = cells.content(), cells.edges()
+    content = cells.content()
     if not len(content):
         values = cells.numbers()
         return None if np.isinf(values).any() else (values, None)
     if cells.stored is not None:
         return None
-    valid = pa.py_buffer(np.packbits(edges[1:] > edges[:-1], bitorder="little"))
-    text = pa.StringArray.from_buffers(
-        len(cells), pa.py_buffer(edges), pa.py_buffer(content), valid
-    )
+    text = cells.with_nulls()
     try:
         text[:: max(1, len(text) // 50)].cast(pa.float64())  # a failing cast is slow, so try a few
         numbers = text.cast(pa.float64())
@@ -236,6 +233,6 @@ def plain_numbers(cells: Cells) -> tuple[Floats, DecimalMark | None] | None:
         probe = text[:5_000].drop_null()[:50].to_pylist()
         settles = any("." in cell and not spelling(cell).is_open for cell in probe)
         return (values, ".") if settles else None
-    lengths = np.diff(edges)
-    padded = ((content.take(edges[:-1], mode="clip") == ord("0")) & (lengths > 1)).any()
+    lengths = pc.binary_length(cells.text).to_numpy()
+    padded = (lengths[content.take(cells.edges()[:-1], mode="clip") == ord("0")] > 1).any()
     return None if padded or lengths.max() > EXACT_DIGITS else (values, None)

@@ -75,9 +75,9 @@ def find_ticks(raws: Sequence[RawColumn], decided: Mapping[str, object], is_csv:
 
 def _lone_value(raw: RawColumn) -> str:
     """The one thing that a column with blanks ever holds."""
-    if raw.kind not in ("number", "category") or (raw.plain and raw.cells.filled().all()):
-        return ""
     if raw.kind == "number" and len(set(raw.sample)) > 3:
+        return ""
+    if raw.kind not in ("number", "category") or (raw.plain and raw.cells.filled().all()):
         return ""
     levels = raw.labels.values(Column("category")).values
     return str(levels.categories[0]) if len(levels.categories) == 1 and levels.isna().any() else ""

@@ -33,7 +33,7 @@ from fitsheet.words import listed, named, quoted
 
 
 def laid_out(grid: Grid, options: Options) -> Table:
-    if not any(cells.filled().any() for cells in grid.columns.values()):
+    if all(cells.is_empty() for cells in grid.columns.values()):
         what = "file" if grid.reading.sheet is None else f"sheet {quoted(grid.reading.sheet)}"
         raise UserError(f"The {what} is empty. Choose one that holds a table.")
     profile = RowProfile(grid)
@@ -91,7 +91,9 @@ def _table(profile: RowProfile, header: Header, body: Positions, options: Option
 
     def typed(rows: Positions) -> Table:
         cells = {name: column.take(rows) for name, column in columns.items()}
-        return typed_table(cells, pd.Index(rows + 1), options, grid.reading.separator, shown)
+        return typed_table(
+            cells, pd.Index(rows + 1, copy=False), options, grid.reading.separator, shown
+        )
 
     table = typed(body)
     if not options.keep_rows:
@@ -143,7 +145,7 @@ def _named_columns(
     written = {
         position: name
         for position, name in zip(columns, header_names(profile, header), strict=True)
-        if name or columns[position].take(body).filled().any()
+        if name or not columns[position].take(body).is_empty()
     }
     names = dict(zip(unique_names(list(written.values()), list(written)), written, strict=True))
     notes = []

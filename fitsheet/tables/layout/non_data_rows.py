@@ -57,9 +57,9 @@ def short_rows(profile: RowProfile, header: range, body: Positions) -> Iterator[
             text = "The header has more words than there are columns, so names may be misplaced."
             yield Note(f"{text} Check them, or save the file with tabs or commas.", "warning")
         last_used = max(
-            at for at, cells in profile.grid.columns.items() if cells.take(body).filled().any()
+            at for at, cells in profile.grid.columns.items() if not cells.take(body).is_empty()
         )
-        if len(short := body[lengths[body] <= last_used]):
+        if len(short := body[(lengths <= last_used)[body]]):
             text = f"There are too few cells in {rows_named(short)}. The last ones count as blank."
             yield Note(text, "warning")
 
@@ -128,7 +128,7 @@ def _footnotes(profile: RowProfile, header: range, body: Positions) -> Iterator[
 
 def _remarks(profile: RowProfile, header: range, body: Positions) -> Iterator[NonData]:
     """Ruled lines under the header, and comments or section titles among the rows."""
-    lone = body[profile.filled[body] == 1][:SEARCHED_ROWS].tolist() if profile.width > 1 else []
+    lone = body[(profile.filled == 1)[body]][:SEARCHED_ROWS].tolist() if profile.width > 1 else []
     profile.load(lone)
     found = {
         position

@@ -23,7 +23,7 @@ from fitsheet.tables.sources.spaced import spaces_to_tabs
 from fitsheet.tables.table import Reading
 
 SAMPLE_BYTES = 2**16
-BLOCK_BYTES = 2**21
+CACHED_BYTES, BLOCK_BYTES = 2**18, 2**21
 NO_SEPARATOR = "\x1f"  # stands in for one in a file of one column
 DECLARATION = re.compile(rb'"?sep=(.)"?[,;\t]*\n', re.I)
 FENCES = re.compile(rb"\s*```\w*\n(.*\n)```\s*", re.S)  # around a table copied from a chat
@@ -114,8 +114,8 @@ def _grid(
 
 
 def _count_lines(content: bytes) -> int:
-    blocks = np.array_split(np.frombuffer(content, np.uint8), len(content) // SAMPLE_BYTES + 1)
-    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
+    codes, starts = np.frombuffer(content, np.uint8), range(0, len(content), CACHED_BYTES)
+    return sum(int(np.count_nonzero(codes[at : at + CACHED_BYTES] == ord("\n"))) for at in starts)
 
 
 def _refuse_prose(sample: str, separator: str) -> None:

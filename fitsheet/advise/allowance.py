@@ -4,7 +4,7 @@ Where they show none, the covariance stays the classical one.
 """
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,34 +34,56 @@ TIME_BLOCKS = 20
 BLANKS_MATTER = 0.01  # of the rows
 
 
+@dataclass(frozen=True, eq=False)
+class Needs:
+    """What a fit's errors show. Finding that takes a fraction of the work of allowing for it."""
+
+    fit: Residuals
+    clusters: Clusters | None
+    reasons: tuple[str, ...]
+    group: Ints | None  # of each row, where a group's rows are alike
+    drifting: Ints | None  # the rows' order, where neighbours are alike
+    trend: Floats | None
+    uneven: bool
+    blanks: list[Span]
+
+
 def allowing_for_the_rows(
     dataset: Dataset, fitted: Predictor, scale: Scale | None = None, correlation: float = 0.0
 ) -> Predictor:
+    with np.errstate(all="ignore"):
+        needs = find_needs(dataset, fitted, scale, correlation)
+        if needs is None or (found := _allowance(needs)) is None:
+            return fitted
+    return replace(fitted, covariance=replace(needs.fit.covariance, allowance=found))
+
+
+def find_needs(
+    dataset: Dataset, fitted: Predictor, scale: Scale | None, correlation: float
+) -> Needs | None:
     """For a fit to the training rows: the textbook's, or the recommended one on its `scale`.
 
     The latter took rows of one group, or of one stretch of time, to share this `correlation`.
     """
     covariance, outcome, rows = fitted.covariance, fitted.outcome, dataset.train
     if covariance is None or len(rows) < 2 * FEWEST_SPARE_ROWS or covariance.freedom < 2:
-        return fitted
+        return None
     if covariance.noise <= 1e-9 * float(np.abs(fitted.theta).max()) and not fitted.target.classes:
-        return fitted  # an exact rule leaves only rounding
-    if scale is None:
-        scale, dataset = (
-            Scale(outcome, outcome.family),
-            replace(dataset, y=outcome.to_scale(dataset.y)),
-        )
+        return None  # an exact rule leaves only rounding
     clusters = None
     if correlation:
         rows, keys = clustered(dataset, rows)
         clusters = None if keys is None else Clusters.of(keys, correlation)
     with np.errstate(all="ignore"):  # the target may be blank, or below zero, in rows left out
-        found = _allowance(Residuals(dataset, fitted, covariance, scale, rows), clusters)
-    return replace(fitted, covariance=replace(covariance, allowance=found)) if found else fitted
+        if scale is None:
+            scale = Scale(outcome, outcome.family)
+            dataset = replace(dataset, y=outcome.to_scale(dataset.y))
+        needs = _needs(Residuals(dataset, fitted, covariance, scale, rows), clusters)
+    return needs if needs.reasons else None
 
 
-def _allowance(fit: Residuals, clusters: Clusters | None) -> Allowance | None:
-    (m, k), root, noisy = fit.errors.shape, fit.covariance.root, not fit.fitted.target.classes
+def _needs(fit: Residuals, clusters: Clusters | None) -> Needs:
+    k, noisy = fit.errors.shape[1], not fit.fitted.target.classes
     grouped, (order, dated) = alike_groups(fit), time_order(fit.dataset, fit.rows)
     drifts = order is not None and is_drifting(fit.errors[order], dated)
     drifts &= dated or not grouped  # a group's rows often stand together
@@ -75,8 +97,14 @@ def _allowance(fit: Residuals, clusters: Clusters | None) -> Allowance | None:
         "time order" if dated else "neighbouring rows being alike": drifts or trend is not None,
         "filled blanks": bool(blanks),
     }
-    if not (reasons := tuple(reason for reason, found in shown.items() if found)):
-        return None
+    reasons = tuple(reason for reason, found in shown.items() if found)
+    group = grouped[1] if grouped else None
+    return Needs(fit, clusters, reasons, group, order if drifts else None, trend, uneven, blanks)
+
+
+def _allowance(needs: Needs) -> Allowance | None:
+    fit, clusters, group, order = needs.fit, needs.clusters, needs.group, needs.drifting
+    (m, k), root, reasons = fit.errors.shape, fit.covariance.root, needs.reasons
     ways = root.reshape(len(fit.fitted.theta), k, -1)
     ways = (ways[:, -1] - ways[:, 0] if k > 1 else ways[:, 0]).T  # to each column's weight
     freedoms: Floats = np.full(ways.shape[1], min(fit.covariance.freedom, 1e9))
@@ -88,9 +116,8 @@ def _allowance(fit: Residuals, clusters: Clusters | None) -> Allowance | None:
     ways = ways / np.maximum(np.abs(ways).max(axis=0), 1e-300)
     spread, errors = (T.T @ T).astype(float), at_precision(T, errors.ravel())
     penalty = np.eye(len(spread)) - spread
-    group = grouped[1] if grouped else None
-    if drifts and k > 1 and order is not None:
-        group, drifts = np.argsort(order) * TIME_BLOCKS // m if group is None else group, False
+    if k > 1 and order is not None:
+        group, order = np.argsort(order) * TIME_BLOCKS // m if group is None else group, None
     if group is not None:
         alike = max(alike_within(errors[::k], group)[0], 0)
         spread, pulls = (
@@ -99,21 +126,19 @@ def _allowance(fit: Residuals, clusters: Clusters | None) -> Allowance | None:
         )
         apart, together = sandwich.group_sums(pulls**2, group), sandwich.group_sums(pulls, group)
         freedoms = sandwich.effective_count((1 - alike) * apart + alike * together**2)
-    elif uneven or (blanks and noisy):
+    elif needs.uneven or (needs.blanks and not fit.fitted.target.classes):
         spread = sandwich.by_row(T, errors)
         freedoms = np.minimum(freedoms, sandwich.effective_count((T @ at_precision(T, ways)) ** 2))
     spread = spread + penalty
     influence = clusters.whiten(T) if clusters else T
-    if drifts:
-        drift = sandwich.Drift.learn(
-            raw[order].astype(float), fit.errors[order, 0], penalty, influence[order]
-        )
+    if order is not None:
+        drift = sandwich.Drift.learn(raw[order], fit.errors[order, 0], penalty, influence[order])
         so_far = sandwich.square_root(spread)
         spread = so_far @ (drift.spread + penalty) @ so_far
         freedoms = np.minimum(freedoms, drift.freedoms(ways))
-    if trend is not None:
-        spread += np.outer(moved := trend @ influence, moved)
-    for span in blanks:
+    if needs.trend is not None:
+        spread += np.outer(moved := needs.trend @ influence, moved)
+    for span in needs.blanks:
         spread += _from_filling(fit, influence, span)
     honest = root @ sandwich.any_root(spread)
     return (

@@ -1,5 +1,6 @@
 """The recommended model between a stiffer and a more flexible one, all on the same unseen rows."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -60,7 +61,8 @@ def _stiff(analysis: Analysis) -> float:
     y, outcome = run.dataset.y[run.dataset.train], run.model.outcome
     guessing = outcome.headline_error(np.tile(outcome.guess(y), (len(y), 1)), y)
     enough = error(1.0) + VISIBLY_STIFF * (guessing - error(1.0))
-    return next((m for m in MULTIPLIERS if m > 1 and error(m) >= enough), MULTIPLIERS[-1])
+    stiffer = [multiplier for multiplier in MULTIPLIERS if multiplier > 1]
+    return stiffer[bisect_left(stiffer, enough, hi=len(stiffer) - 1, key=error)]
 
 
 def settings(analysis: Analysis) -> list[Setting]:

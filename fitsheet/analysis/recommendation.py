@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fitsheet.advise.allowance import allowing_for_the_rows
+from fitsheet.advise.allowance import allowing_for_the_rows, find_needs
 from fitsheet.advise.best_run import BestRun, best_run
 from fitsheet.advise.defaults import time_column
 from fitsheet.advise.leaks import exact_rule
@@ -23,6 +23,7 @@ from fitsheet.evaluate.folds import make_folds
 from fitsheet.evaluate.known_groups import Offsets
 from fitsheet.evaluate.really_better import difference
 from fitsheet.evaluate.recommend.choice import Choice, choose, obstacles
+from fitsheet.model.covariance import allowance_remark
 from fitsheet.model.model import Model, make_model
 from fitsheet.model.outcomes.number import Number
 from fitsheet.model.ranges import SAMPLE_ROWS, holding
@@ -128,13 +129,8 @@ def recommendation_notes(analysis: Analysis) -> tuple[Note, ...]:
 
 def _allowances(run: BestRun) -> list[Note]:
     """What the intervals allow for, as the training rows show it: that needs no further fit."""
-    fitted, choice = run.model, run.choice
-    spread = fitted.covariance
-    if spread and len(run.dataset.holdout):
-        spread = allowing_for_the_rows(
-            run.dataset, fitted, choice.scale, choice.correlation
-        ).covariance
-    return [Note(spread.remark, kind="allowance")] if spread and spread.remark else []
+    needs = find_needs(run.dataset, run.model, run.choice.scale, run.choice.correlation)
+    return [Note(allowance_remark(needs.reasons), kind="allowance")] if needs else []
 
 
 @remembered()
@@ -164,7 +160,7 @@ def on_every_row(analysis: Analysis) -> Refit:
     )
     shape = run.choice.shape if obstacles(dataset).get(run.choice.shape) == "" else None
     with analysis.working("Fitting every row") as progress:
-        choice = choose(dataset, dataset.train, shape, progress, with_ranges=True)
+        choice = choose(dataset, dataset.train, shape, progress, True, run.choice.kept)
     fitted = allowing_for_the_rows(dataset, choice.predictor, choice.scale, choice.correlation)
     if fitted.ranges and (factor := _shortfall(run)) > 1:
         wider = replace(fitted.ranges, multiplier=factor * fitted.ranges.multiplier)

@@ -20,6 +20,10 @@ class Allowance:
     freedoms: Floats  # for each column: one that rests on a few rows or groups has few
 
 
+def allowance_remark(reasons: tuple[str, ...]) -> str:
+    return f"Intervals and “could be luck” allow for {listed(reasons)}."
+
+
 @dataclass(frozen=True, eq=False)
 class Covariance:
     root: Floats  # noise² · root @ root.T is the classical covariance of theta.ravel()
@@ -34,9 +38,7 @@ class Covariance:
 
     @property
     def remark(self) -> str:
-        if not self.allowance:
-            return ""
-        return f"Intervals and “could be luck” allow for {listed(self.allowance.reasons)}."
+        return allowance_remark(self.allowance.reasons) if self.allowance else ""
 
     def with_fixed_weights(self, columns: int, outputs: int) -> "Covariance":
         """For a design with more columns, whose weights are taken as given."""

@@ -84,7 +84,10 @@ class Drift:
         if waves.shape[1] > (most := min(MOST_DIRECTIONS, m // 3)):
             weighed = waves[:2_000] / (1 + np.arange(min(m, 2_000)))[:, None]
             ways = np.linalg.eigh(weighed.T @ weighed)[1][:, -most:]
-        both, p = np.column_stack([waves @ ways, dct(errors, norm="ortho")]), ways.shape[1]
+        both, p = (
+            np.column_stack([waves @ ways.astype(waves.dtype), dct(errors, norm="ortho")]),
+            ways.shape[1],
+        )
         grams = np.array([part.T @ part for part in np.split(both, starts[1:])])
         # As if unpenalised: a penalty that was chosen on these errors has soaked some of them up.
         others = len(penalty) - penalty.trace() - (p - np.vdot(ways, penalty @ ways))
@@ -101,12 +104,14 @@ class Drift:
 
     @property
     def spread(self) -> Floats:
-        sized = self.waves * np.exp(self.chances @ np.log(self.variances) / 2)[self.band, None]
+        sizes = np.exp(self.chances @ np.log(self.variances) / 2).astype(self.waves.dtype)
+        sized = self.waves * sizes[self.band, None]
         return sized.T @ sized
 
     def freedoms(self, ways: Floats) -> Floats:
         """For each column of `ways`, from how much the models disagree on its variance."""
-        each = np.log(self.variances @ group_sums((self.waves @ ways) ** 2, self.band) + 1e-300)
+        squares = (self.waves @ ways.astype(self.waves.dtype)) ** 2
+        each = np.log(self.variances @ group_sums(squares, self.band) + 1e-300)
         doubt = self.chances @ (each - self.chances @ each) ** 2
         return np.asarray(np.maximum(1 / (doubt / 2 + 1 / len(self.band)), 4))
 

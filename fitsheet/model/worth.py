@@ -11,6 +11,7 @@ from scipy.special import stdtr, stdtrit
 
 from fitsheet.data.inputs import Input
 from fitsheet.data.values import Labels, places
+from fitsheet.model.design import Design
 from fitsheet.model.model import Model
 from fitsheet.model.moves import Change, Moves
 from fitsheet.model.what_if import Probe
@@ -37,6 +38,7 @@ class Worth(Moves):
     def __init__(self, model: Model, probe: Probe) -> None:
         super().__init__(probe)
         self.model = model
+        self._last: tuple[frozenset[Input], Design, Ints, Floats] | None = None
 
     @cached_property
     def _matrix(self) -> Floats:
@@ -57,17 +59,25 @@ class Worth(Moves):
         self, lever: Input, to: Floats | float, together: bool = False
     ) -> tuple[Ints, Floats, Floats]:
         """The design's columns that change, by how much in each row, and the rows' new scores."""
-        moved, design = self.moved(lever, to, together), self.model.design
-        touched = [
-            (term, block)
-            for term, block in design.blocks
-            if any(item in moved for inputs in dict.fromkeys(term.behind) for item in inputs)
-        ]
-        columns = np.array([k for _, at in touched for k in range(at.start, at.stop)], np.intp)
-        part = replace(design, terms=tuple(term for term, _ in touched))
-        X = part.apply(self.here | moved, np.arange(len(self.rows)))[:, 1:]
-        shift = X - self._matrix[:, columns]
+        moved = self.moved(lever, to, together)
+        part, columns, before = self._touched(frozenset(moved))
+        shift = part.apply(self.here | moved, np.arange(len(self.rows)))[:, 1:]
+        shift -= before
         return columns, shift, self._scores + shift @ self.model.theta[columns]
+
+    def _touched(self, moved: frozenset[Input]) -> tuple[Design, Ints, Floats]:
+        """The terms that these inputs are in, with their columns. A curve asks many times over."""
+        if (last := self._last) is None or last[0] != moved:
+            design = self.model.design
+            touched = [
+                (term, block)
+                for term, block in design.blocks
+                if not all(map(moved.isdisjoint, term.behind))
+            ]
+            columns = np.array([k for _, at in touched for k in range(at.start, at.stop)], np.intp)
+            part = replace(design, terms=tuple(term for term, _ in touched))
+            last = self._last = moved, part, columns, self._matrix[:, columns]
+        return last[1:]
 
     def average(self, lever: Input, to: Floats | float, together: bool = False) -> Floats:
         """The mean prediction, or the mean chances, if every row had this value."""

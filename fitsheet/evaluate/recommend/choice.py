@@ -9,13 +9,14 @@ from fitsheet.evaluate.recommend.draft import NO_PENALTY, Block, within
 from fitsheet.evaluate.recommend.finish import finished
 from fitsheet.evaluate.recommend.sampling import learn_sample
 from fitsheet.evaluate.recommend.scales import Scale, plain_scale, without_chance_floor
-from fitsheet.evaluate.recommend.search import bases_of, curve_blocks, does_time_bend, search
+from fitsheet.evaluate.recommend.search import Kept, bases_of, curve_blocks, does_time_bend, search
 from fitsheet.evaluate.recommend.trendlines import best_shape, fit_trendline
 from fitsheet.model.known_inputs import Span
 from fitsheet.model.predictor import Predictor
 from fitsheet.progress import Progress, no_progress
-from mlcore.types import Ints
+from mlcore.types import Floats, Ints
 
+SETTLED_FROM_ROWS = 3_000
 SPARE_SHARE = 0.05  # of its penalty's variance, at which a dropped curve returns
 
 
@@ -29,6 +30,8 @@ class Choice:
     spare: tuple[Block, ...]  # curves that were tried and not needed
     noise: float
     correlation: float  # of rows in one group or stretch of time, as the fit took it
+    weights: Floats  # on the scale's own terms, from which a refit starts
+    kept: Kept | None  # where the rows were many
 
     def flexed(self, dataset: Dataset, rows: Ints, flexibility: float) -> Predictor:
         """The same terms on these rows, with every penalty divided by `flexibility`.
@@ -45,7 +48,12 @@ class Choice:
         if flexibility > 1:
             least, more = self.noise / len(rows), SPARE_SHARE * (flexibility - 1)
             blocks += [replace(b, variance=max(b.variance, least) * more) for b in self.spare]
-        draft = sample.held(self.scale, within(sample.most_columns, blocks), self.noise)
+        blocks = within(sample.most_columns, blocks)
+        whole = [block.term for block in blocks[: len(self.blocks)]] == [
+            b.term for b in self.blocks
+        ]
+        start = self.weights if whole and self.kept else None
+        draft = sample.held(self.scale, blocks, self.noise, start)
         return finished(dataset, rows, draft, with_ranges=False)
 
 
@@ -55,6 +63,7 @@ def choose(
     shape: Shape | None = None,
     progress: Progress = no_progress,
     with_ranges: bool = False,
+    earlier: Kept | None = None,
 ) -> Choice:
     """Everything is learned from `rows`. `shape` insists on one, where there is one numeric input."""
     sample = learn_sample(dataset, rows)
@@ -66,7 +75,8 @@ def choose(
         assert isinstance(span, Span)
         draft = fit_trendline(sample, plain, span, shape)
     else:
-        found = search(sample, plain, bases, does_time_bend(dataset, rows, plain), progress)
+        time_bends = does_time_bend(dataset, rows, plain)
+        found = search(sample, plain, bases, time_bends, progress, earlier)
         progress(0.9)
         draft, spare = found.flexible, list(found.spare)
         if not allowed:
@@ -78,6 +88,7 @@ def choose(
     draft = replace(draft, scale=without_chance_floor(draft.scale, sample.y, draft.unseen_loss))
     predictor = finished(dataset, rows, draft, with_ranges, shape != "flexible")
     used = {block.term for block in draft.blocks}
+    kept = Kept(draft.scale.outcome.kind, frozenset(block.kind for block in draft.blocks))
     return Choice(
         shape,
         predictor,
@@ -87,6 +98,8 @@ def choose(
         tuple(block for block in spare if block.term not in used),
         draft.fit.noise,
         clusters.correlation if (clusters := draft.fit.parabola.clusters) else 0.0,
+        draft.fit.theta,
+        kept if draft.worth >= SETTLED_FROM_ROWS and not allowed else None,
     )
 
 

@@ -85,10 +85,13 @@ class Sample:
         blocks = [replace(block, variance=block.variance or guess) for block in blocks]
         return self.refit(scale, blocks, theta, steps, None, self.clusters)
 
-    def held(self, scale: Scale, blocks: Sequence[Block], noise: float) -> "Draft":
-        """With the penalties as they are."""
+    def held(
+        self, scale: Scale, blocks: Sequence[Block], noise: float, start: Floats | None
+    ) -> "Draft":
+        """With the penalties as they are. `start` holds weights for the first blocks."""
         theta = np.zeros((1 + width(blocks), scale.family.outputs))
-        theta[0] = scale.start(self.y)
+        start = scale.start(self.y)[None] if start is None else start
+        theta[: len(start)] = start
         return self.refit(scale, blocks, theta, 2 * FIRST_STEPS, noise, self.clusters, True)
 
     def refit(

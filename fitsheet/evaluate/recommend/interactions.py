@@ -1,13 +1,13 @@
 """Inputs whose effects depend on one another: products of curves, surfaces, and sharp corners."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations
 
 import numpy as np
 
 from fitsheet.evaluate.recommend.bases import Basis
-from fitsheet.evaluate.recommend.draft import Block, Draft
+from fitsheet.evaluate.recommend.draft import Block, Draft, Kind
 from fitsheet.model.terms.lookups import Lookup, Lookups
 from mlcore.corners import Conditions, find_corners
 from mlcore.screening import pair_strengths
@@ -25,18 +25,22 @@ SURFACE_COLUMNS, SURFACE_FROM_ROWS = 15, 2_000
 SURFACE_INPUTS, SURFACE_BAR, SURFACE_MUST_SAVE = 6, 50, 0.04
 
 
-def with_interactions(draft: Draft, bases: Sequence[Basis]) -> Draft:
+def with_interactions(draft: Draft, bases: Sequence[Basis], kinds: Collection[Kind]) -> Draft:
+    """Only these kinds are tried."""
     if len(bases) < 2 or len(draft.sample.y) < FEWEST_ROWS:
         return draft
     curves = _curves(draft, bases)
     leading = _leading(draft, bases, curves)
-    draft = draft.tried(
-        _products(draft, [curves[b] for b in leading if b in curves][:MULTIPLIED]), MUST_SAVE
-    )
-    draft = draft.tried(_surface(draft, leading), SURFACE_MUST_SAVE)
-    count = FINER_PAIR_COLUMNS if len(draft.sample.y) >= FINER_FROM_ROWS else PAIR_COLUMNS
-    draft = draft.tried(_pairs(draft, [basis.coarse(count) for basis in leading]), MUST_SAVE)
-    return draft.tried(_corners(draft, leading), CORNERS_MUST_SAVE)
+    if "product" in kinds:
+        strongest = [curves[basis] for basis in leading if basis in curves][:MULTIPLIED]
+        draft = draft.tried(_products(draft, strongest), MUST_SAVE)
+    if "pair" in kinds:
+        draft = draft.tried(_surface(draft, leading), SURFACE_MUST_SAVE)
+        count = FINER_PAIR_COLUMNS if len(draft.sample.y) >= FINER_FROM_ROWS else PAIR_COLUMNS
+        draft = draft.tried(_pairs(draft, [basis.coarse(count) for basis in leading]), MUST_SAVE)
+    if "corner" in kinds:
+        draft = draft.tried(_corners(draft, leading), CORNERS_MUST_SAVE)
+    return draft
 
 
 def _columns(draft: Draft, lookup: Lookup) -> Floats:

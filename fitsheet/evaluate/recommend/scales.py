@@ -20,15 +20,15 @@ from mlcore.families import SQUARED, Family
 from mlcore.types import Floats, Targets
 
 SHARE_WORDS = re.compile(r"%|percent|pct|share(?!s)|proportion|fraction|probabilit", re.IGNORECASE)
-SIGNED_WORDS = set(
-    "profit margin earnings balance surplus change difference diff delta gain growth return anomaly "
-    "temperature temp celsius log ln".split()
-)
-AMOUNT_WORDS = set(
-    "price cost sales revenue salary wage pay income spend rent value amount count number quantity "
-    "units weight mass height length distance area volume size time duration age speed rate yield "
-    "concentration".split()
-)
+SIGNED_WORDS = {
+    *("profit", "margin", "earnings", "balance", "surplus", "gain", "growth", "return", "anomaly"),
+    *("change", "difference", "diff", "delta", "temperature", "temp", "celsius", "log", "ln"),
+}
+AMOUNT_WORDS = {
+    *("price", "cost", "sales", "revenue", "salary", "wage", "pay", "income", "spend", "rent"),
+    *("amount", "count", "number", "quantity", "units", "weight", "mass", "height", "length"),
+    *("distance", "area", "volume", "size", "time", "duration", "age", "yield", "concentration"),
+}
 LUCKY_ROWS, CLOSE_FIT = 100, 0.3  # the second is a miss, as a share of the target's spread
 LEAST_VARIATION = 0.1  # σ/mean. Below this, multiplying and adding come to the same.
 MOST_ABOVE = 3  # times the largest amount seen: where inputs that multiply are made to stop

@@ -8,7 +8,7 @@ import numpy as np
 from fitsheet.data.dataset import Dataset
 from fitsheet.data.split import thin
 from fitsheet.evaluate.recommend.bases import Basis
-from fitsheet.evaluate.recommend.draft import Block, Draft, Kind, Sample, width, within
+from fitsheet.evaluate.recommend.draft import PULLS, Block, Draft, Kind, Sample, width, within
 from fitsheet.evaluate.recommend.interactions import with_interactions
 from fitsheet.evaluate.recommend.sampling import learn_sample
 from fitsheet.evaluate.recommend.scales import Scale, curved_scales
@@ -30,6 +30,14 @@ PLAIN_FAVOUR = 0.005  # inputs add up, unless another scale misses by this much 
 CURVES_MUST_SAVE = 0.004  # of the loss, for a model with no equation to read
 
 
+@dataclass(frozen=True)
+class Kept:
+    """What a search on many rows found of use. A few more rows will not change that."""
+
+    outcome: str  # its kind
+    kinds: frozenset[Kind]
+
+
 @dataclass(frozen=True, eq=False)
 class Search:
     straight: Draft
@@ -43,7 +51,12 @@ class Search:
 
 
 def search(
-    sample: Sample, plain: Scale, bases: Sequence[Basis], time_bends: bool, progress: Progress
+    sample: Sample,
+    plain: Scale,
+    bases: Sequence[Basis],
+    time_bends: bool,
+    progress: Progress,
+    earlier: Kept | None = None,
 ) -> Search:
     room = int(ADDITIVE_SHARE * sample.most_columns)
     readable = sum(isinstance(basis.known, Span) for basis in bases) <= MOST_ENDLESS_LINES
@@ -54,9 +67,12 @@ def search(
     progress(0.15)
     blocks = _curves(straight, bases, room)
     blocks = blocks if time_bends else _straight_in_time(blocks, sample)
-    flexible = sample.fit(plain, blocks)
+    first, rivals = plain, curved_scales(plain, sample.y)
+    if earlier:
+        first, rivals = next((s for s in rivals if s.outcome.kind == earlier.outcome), plain), []
+    flexible = sample.fit(first, blocks)
     spare, favour = flexible.blocks, PLAIN_FAVOUR
-    for scale in curved_scales(plain, sample.y):
+    for scale in rivals:
         rival = sample.fit(scale, blocks)
         if rival.unseen_loss < flexible.unseen_loss * (1 - favour):
             flexible, spare, favour = rival, rival.blocks, 0
@@ -64,8 +80,9 @@ def search(
     if flexible.scale is not plain:
         rival = sample.fit(flexible.scale, lines)
         straight = rival if rival.beats(straight) else straight
-    flexible = with_interactions(flexible, [b for b in bases if b.known.source != sample.clock])
-    return Search(straight, flexible, spare)
+    timeless = [basis for basis in bases if basis.known.source != sample.clock]
+    kinds = earlier.kinds if earlier else PULLS
+    return Search(straight, with_interactions(flexible, timeless, kinds), spare)
 
 
 def does_time_bend(dataset: Dataset, rows: Ints, plain: Scale) -> bool:

@@ -1,7 +1,7 @@
 """With one numeric input: a spreadsheet's named trendlines, and the four-parameter S-curve."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -37,7 +37,13 @@ HANDICAPS: dict[Shape, float] = {
 }
 HANDICAP_ROWS, FEW_ROWS = 500, 8
 FLEXIBLE_FROM_ROWS = 12
-RISK_COST, MOST_RISK_COST = 8, 10  # more handicap, for a curve that may run away on the next rows
+RUNAWAYS = (
+    "logarithmic",
+    "power",
+    "quadratic",
+    "cubic",
+)  # growth is meant to, and has its own test
+RISK_COST = 8  # more handicap, for a curve that could double the squared error on new rows
 STEPS = 30
 # How far a polynomial may stray from the broken line, as shares of the target's range.
 STRAY_BETWEEN, STRAY_BEYOND, BEYOND = 0.2, 0.6, 0.1
@@ -73,14 +79,19 @@ def best_shape(
     if enough or not drafts:
         drafts["flexible"] = flexible
 
-    risks = _risks(drafts, flexible, span)
-
-    def handicapped(shape: Shape) -> float:
-        handicap = HANDICAPS[shape] + min(RISK_COST * risks.get(shape, 0), MOST_RISK_COST)
-        luck = max(worth / HANDICAP_ROWS, 1) + FEW_ROWS / worth
-        return _misfit(drafts[shape]) * worth + handicap * luck
-
-    shape = min(drafts, key=handicapped)
+    luck = max(worth / HANDICAP_ROWS, 1) + FEW_ROWS / worth
+    costs = {
+        shape: _misfit(draft) * worth + HANDICAPS[shape] * luck for shape, draft in drafts.items()
+    }
+    shape = min(costs, key=costs.__getitem__)
+    if shape in RUNAWAYS and "straight" in drafts:
+        # One that may run away must do as well as the flexible curve, with no credit for being simple.
+        risk = _risk(drafts[shape], drafts["straight"], flexible, span)
+        costs[shape] += min(RISK_COST * risk, HANDICAPS["flexible"] - HANDICAPS[shape]) * luck
+        shape = min(
+            (each for each in costs if each in (shape, "straight", "flexible")),
+            key=costs.__getitem__,
+        )
     return shape, drafts[shape]
 
 
@@ -141,19 +152,15 @@ def _stays_near(draft: Draft, flexible: Draft, span: Span) -> bool:
     return bool((strays <= allowed * np.ptp(draft.sample.y)).all())
 
 
-def _risks(drafts: Mapping[Shape, Draft], flexible: Draft, span: Span) -> dict[Shape, float]:
-    """The squared error that each curve would add on new rows, were it wrong to bend on beyond
-    these, as a share of the straight line's. Between that line and staying level counts as safe."""
-    x, chances = likely_beyond(flexible.sample.rows.number(span))
-    if not len(x) or "straight" not in drafts:
-        return {}
-    low, high = np.sort([_curve(each, span, x) for each in (drafts["straight"], flexible)], axis=0)
-    usual = math.sqrt(np.mean(drafts["straight"].unseen_losses ** 2)) or 1
-    curves = {shape: _curve(draft, span, x) for shape, draft in drafts.items()}
-    return {
-        shape: float(chances @ np.minimum(np.abs(y - y.clip(low, high)) / usual, 1e50) ** 2)
-        for shape, y in curves.items()
-    }
+def _risk(draft: Draft, straight: Draft, flexible: Draft, span: Span) -> float:
+    """The squared error that a curve would add on new rows, were it wrong to bend on beyond these,
+    as a share of the straight line's. Between that line and staying level counts as safe."""
+    x, chances = likely_beyond(draft.sample.rows.number(span))
+    if not len(x):
+        return 0
+    y, *safe = (_curve(each, span, x) for each in (draft, straight, flexible))
+    usual = math.sqrt(np.mean(straight.unseen_losses**2)) or 1
+    return float(chances @ np.minimum(np.abs(y - y.clip(*np.sort(safe, axis=0))) / usual, 30) ** 2)
 
 
 def _polynomial(span: Span, degree: int) -> Polynomial:

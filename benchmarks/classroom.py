@@ -3,18 +3,20 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import psutil
 
-from benchmarks.driver import serve
+from benchmarks.driver import ROOT, serving
 from benchmarks.headless import Visitor
 from benchmarks.reading import as_csv
+from benchmarks.release import RELEASE, released
 from benchmarks.training import made_up
 from fitsheet import Spec, train
 from fitsheet.limits import PRESETS
@@ -23,6 +25,7 @@ VISITORS, ROWS = 30, 5_000
 THINKING = 4.0  # seconds between a visitor's actions, at most
 GRACE = 6  # seconds that a closed tab's session is kept: shortened, so that classes can follow fast
 # The name of each class, its seconds between actions, and whether the heaviest job runs beside it.
+Lesson = tuple[str, float, bool]
 CLASSES = (
     ("First class", THINKING, False),
     ("Second class", THINKING, False),
@@ -40,7 +43,7 @@ HEADINGS = (
 )
 
 
-def pupil(url: str, thinking: float, number: int) -> list[float]:
+def pupil(url: str, thinking: float, number: int, has_best_fit: bool = True) -> list[float]:
     """Uploads a table of their own, gets the best fit, predicts and trains live. Returns each wait."""
     rng, target, waits = np.random.default_rng(number), f"pupil{number}", []
     frame = made_up(ROWS, 6, 2)
@@ -62,8 +65,9 @@ def pupil(url: str, thinking: float, number: int) -> list[float]:
 
         act(visitor.run)
         act(partial(visitor.upload, "class.csv", as_csv(frame)))
-        act(partial(visitor.go, "best"))
-        assert target in visitor.text
+        if has_best_fit:
+            act(partial(visitor.go, "best"))
+            assert target in visitor.text
         act(partial(visitor.go, "predict"))
         act(partial(visitor.go, "linear"))
         assert expected in visitor.text, "The figures are not this table's."
@@ -107,19 +111,27 @@ def peak_megabytes(server: psutil.Process, done: threading.Event) -> float:
     return peak
 
 
-def rows() -> Iterator[tuple[str, ...]]:
+def classes(folder: Path, lessons: Sequence[Lesson]) -> Iterator[tuple[str, ...]]:
+    """One after another, on one server."""
     flag, settings = f"--server.disconnectedSessionTTL={GRACE}", {"FITSHEET_LIMITS": "hosted"}
-    with serve(flag, environment=settings) as server, ThreadPoolExecutor(VISITORS + 2) as pool:
-        process = psutil.Process(server.pid)
-        for turn, (name, thinking, with_heaviest) in enumerate(CLASSES):
+    with serving(folder, flag, **settings) as server, ThreadPoolExecutor(VISITORS + 2) as pool:
+        process, visit = psutil.Process(server.pid), partial(pupil, has_best_fit=folder == ROOT)
+        for turn, (name, thinking, with_heaviest) in enumerate(lessons):
             done, numbers = threading.Event(), range(turn * VISITORS, (turn + 1) * VISITORS)
             peak = pool.submit(peak_megabytes, process, done)
             try:
                 heavy = pool.submit(heaviest, server.url) if with_heaviest else None
-                waits = np.array(list(pool.map(partial(pupil, server.url, thinking), numbers)))
+                waits = np.array(list(pool.map(partial(visit, server.url, thinking), numbers)))
                 label = f"{name} ({heavy.result():.0f} s)" if heavy else name
             finally:
                 done.set()
             time.sleep(GRACE + 2)
             times = (f"{wait:.1f} s" for wait in np.quantile(waits, [0.5, 0.95, 1]))
             yield label, *times, f"{peak.result():.0f} MB", f"{megabytes(process):.0f} MB"
+
+
+def rows() -> Iterator[tuple[str, ...]]:
+    with released() as old:
+        for name, *figures in classes(old, CLASSES[:3]):
+            yield f"{name}, release {RELEASE}", *figures
+    yield from classes(ROOT, CLASSES)

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -60,6 +60,12 @@ def serve(
     finally:
         process.kill()
         process.wait()
+
+
+def serving(folder: Path, *flags: str, **settings: str) -> AbstractContextManager[Server]:
+    """The app.py in this folder, with the code beside it."""
+    command, settings["PYTHONPATH"] = (*STREAMLIT_RUN[:-1], str(folder / "app.py")), str(folder)
+    return serve(*flags, command=command, folder=folder, environment=settings)
 
 
 def wait_for_port(port: int, seconds: float = 90) -> None:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from playwright.sync_api import Browser
 
-from benchmarks.driver import ROOT, STREAMLIT_RUN, Server, chromium, serve, visit
+from benchmarks.driver import ROOT, Server, chromium, serving, visit
 from benchmarks.reading import as_csv
 from benchmarks.release import RELEASE, released
 from benchmarks.timing import Row
@@ -22,11 +21,6 @@ _READ = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && document.querySelector('[data-testid="stSidebar"]')?.innerText.includes('table.csv')"""
 _ANSWERED = """() => document.querySelector('h1')?.innerText.match(/Best fit|Overfitting/)
     && document.querySelector('[data-testid="stMain"] .fs-answer')?.innerText.includes('not seen')"""
-
-
-def serving(folder: Path) -> AbstractContextManager[Server]:
-    command = (*STREAMLIT_RUN[:-1], str(folder / "app.py"))
-    return serve(command=command, folder=folder, environment={"PYTHONPATH": str(folder)})
 
 
 def cold_link(browser: Browser, shown: str, server: Server) -> list[float]:

@@ -50,7 +50,7 @@ def from_link(link: Mapping[str, str], opening: Analysis) -> Analysis:
     except (ValueError, RecursionError):
         raise UserError("not JSON") from None
     analysis = opening.but(**values)
-    if analysis.lapsed or not analysis.dataset:
+    if analysis.lapsed or isinstance(analysis.plan.holdout, tuple):  # no page makes such a link
         raise UserError("not for this example")
     return analysis
 

@@ -1,6 +1,7 @@
 """Changing one input in real rows, and with it whatever cannot stay still."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import cast
 
 import numpy as np
@@ -49,6 +50,7 @@ class Moves:
         self.sampled = {lever: found.take(self.sample) for lever, found in self.values.items()}
         times = self.dataset.times
         self.overlap = Overlap(self.sampled, None if times is None else times[self.sample])
+        self._slopes, self._bound = cache(self.overlap.slopes), cache(self.overlap.bound)
         whole = np.ones(len(self.sample), dtype=bool)
         for found in self.sampled.values():
             if isinstance(found, Numbers) and found.blank is not None:
@@ -59,7 +61,7 @@ class Moves:
         self.here = {item: found.take(self.rows) for item, found in every.items()}
 
     def along(self, lever: Input, together: bool = False) -> tuple[Input, ...]:
-        return (*self.overlap.slopes(lever, together), *self.overlap.bound(lever))
+        return (*self._slopes(lever, together), *self._bound(lever))
 
     def usual(self, lever: Input) -> Floats | None:
         """In each of the table's rows, what the inputs that overlap with it lead one to expect."""
@@ -98,10 +100,10 @@ class Moves:
             moved[lever] = labels(to.astype(np.intp), own.names, own.in_order)
         else:
             moved[lever] = numbers(to, str(lever))
-            for other, slope in self.overlap.slopes(lever, together).items():
+            for other, slope in self._slopes(lever, together).items():
                 shifted = places(self.here[other]) + slope * np.nan_to_num(to - own.array)
                 moved[other] = numbers(shifted, str(other))
-        if bound := self.overlap.bound(lever):
+        if bound := self._bound(lever):
             alike = _rows_with(places(self.sampled[lever]), to)
             moved |= {other: self.sampled[other].take(alike) for other in bound}
         columns = cast("dict[str, Values]", self.here | moved)

@@ -89,13 +89,14 @@ class Worth(Moves):
         traded = np.random.default_rng(0).permutation(places(self.here[lever]))
         return float(np.square(self._changed(lever, traded)[2] - self._scores).mean())
 
-    def margin(self, lever: Input, to: Floats | float, together: bool) -> float:
-        """Half the width of that mean's 95% interval."""
+    def band(self, lever: Input, to: Floats | float, together: bool) -> tuple[float, float]:
+        """That mean, for a model with one output, and half the width of its 95% interval."""
         columns, shift, scores = self._changed(lever, to, together)
         slopes = self._gradient(scores, 0) / len(scores)
         combination = self._matrix.T @ slopes
         combination[columns] += shift.T @ slopes
-        return self._error(combination) * float(stdtrit(self._freedom(combination), 0.975))
+        margin = self._error(combination) * float(stdtrit(self._freedom(combination), 0.975))
+        return float(self.model.outcome.to_units(scores).mean()), margin
 
     def of(self, change: Change) -> Effect:
         lever, outcome = change.input, self.model.outcome
@@ -106,10 +107,9 @@ class Worth(Moves):
         sizes = shares @ (outcome.to_units(after) - outcome.to_units(before))
         output = int(np.abs(sizes).argmax())
         # With each row's mean slope between its two scores, the effect is linear in the weights.
-        slopes = sum(
-            weight / 2 * self._gradient(before + (after - before) * (node + 1) / 2, output)
-            for node, weight in zip(_NODES, _WEIGHTS, strict=True)
-        )
+        between = before + (after - before) * (_NODES[:, None, None] + 1) / 2
+        slopes = self._gradient(between.reshape(-1, before.shape[1]), output)
+        slopes = np.tensordot(_WEIGHTS / 2, slopes.reshape(between.shape), 1)
         combination = np.zeros_like(self.model.theta)
         combination[columns] = ((second - first).T * shares) @ slopes
         size, error = float(sizes[output]), self._error(combination)

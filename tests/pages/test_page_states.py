@@ -196,6 +196,7 @@ def test_a_link_reopens_the_experiment():
         {"example": "cars", "inputs": '["![i](u)"]'},
         {"example": "cars", "made": '[{"operation":"log","columns":["name"]}]'},
         {"example": "cars", "scaling": "sideways"},
+        {"example": "cars", "holdout": '["call this number"]'},
         {"seed": "1"},
     ],
 )
@@ -203,6 +204,12 @@ def test_a_mangled_link_falls_back_and_says_so(link):
     visitor = Visitor("polynomial", **link)
     assert "link is damaged" in visitor.errors
     assert OPENING_WORDS["polynomial"] in visitor.text
+
+
+def test_a_link_to_a_target_that_cannot_be_predicted_opens_as_it_was_left():
+    visitor = Visitor("polynomial", example="cars", target="name")
+    assert visitor.plan.target == "name"
+    assert "link is damaged" not in visitor.errors
 
 
 @pytest.mark.parametrize("page", ["data", "polynomial", "overfitting", "predict"])

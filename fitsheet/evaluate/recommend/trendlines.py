@@ -37,13 +37,10 @@ HANDICAPS: dict[Shape, float] = {
 }
 HANDICAP_ROWS, FEW_ROWS = 500, 8
 FLEXIBLE_FROM_ROWS = 12
-RUNAWAYS = (
-    "logarithmic",
-    "power",
-    "quadratic",
-    "cubic",
-)  # growth is meant to, and has its own test
-RISK_COST = 8  # more handicap, for a curve that could double the squared error on new rows
+# More handicap, for a curve that could double the squared error on new rows by running away. A law
+# may still win by doing as well as the flexible curve. Growth is meant to run, and has its own test.
+RISK_COST = 8
+MOST_RISK_COSTS = {"logarithmic": 7, "power": 6.5, "quadratic": math.inf, "cubic": math.inf}
 STEPS = 30
 # How far a polynomial may stray from the broken line, as shares of the target's range.
 STRAY_BETWEEN, STRAY_BEYOND, BEYOND = 0.2, 0.6, 0.1
@@ -84,10 +81,9 @@ def best_shape(
         shape: _misfit(draft) * worth + HANDICAPS[shape] * luck for shape, draft in drafts.items()
     }
     shape = min(costs, key=costs.__getitem__)
-    if shape in RUNAWAYS and "straight" in drafts:
-        # One that may run away must do as well as the flexible curve, with no credit for being simple.
+    if shape in MOST_RISK_COSTS and "straight" in drafts:
         risk = _risk(drafts[shape], drafts["straight"], flexible, span)
-        costs[shape] += min(RISK_COST * risk, HANDICAPS["flexible"] - HANDICAPS[shape]) * luck
+        costs[shape] += min(RISK_COST * risk, MOST_RISK_COSTS[shape]) * luck
         shape = min(
             (each for each in costs if each in (shape, "straight", "flexible")),
             key=costs.__getitem__,

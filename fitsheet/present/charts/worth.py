@@ -16,7 +16,7 @@ from fitsheet.present.sentences.effects import chance_name, column_of, input_nam
 from fitsheet.words import named, quoted, shortened
 from mlcore.types import Floats, Ints
 
-STOPS, MOST_BINS, ROWS_PER_BIN, MOST_CURVES = 48, 12, 15, 10
+STOPS, MOST_BINS, ROWS_PER_BIN, MOST_CURVES = 40, 12, 15, 10
 
 
 def worth_chart(worth: Worth, lever: Input, marked: Change | None = None) -> Chart:
@@ -33,9 +33,9 @@ def worth_chart(worth: Worth, lever: Input, marked: Change | None = None) -> Cha
         name, column, marked = f"{shortened(name, 22)}, against usual", None, None
     across = make_axis(values, column, name, rows, STOPS)
     rows, stops = rows[~np.isnan(across.rows_at[rows])], places(across.grid)
-    curves = np.array([worth.average(lever, start + stop, together) for stop in stops]).T
     levels, alone = isinstance(values, Labels), len(worth.levers) == 1
-    if len(curves) > 1:
+    if target.outputs > 1:
+        curves = np.array([worth.average(lever, start + stop, together) for stop in stops]).T
         data = [
             _curve(across, curve, base.literal(title, 20), class_colour(k), levels)
             for k, (title, curve) in enumerate(zip(target.classes, curves, strict=True))
@@ -44,12 +44,13 @@ def worth_chart(worth: Worth, lever: Input, marked: Change | None = None) -> Cha
         if levels and not alone and marked and marked.start is not None:
             # Against one level, so that each whisker is the test of that pair.
             pairs = [worth.of(replace(marked, end=stop)) for stop in stops]
-            curves[0] = worth.average(lever, marked.start) + [pair.size for pair in pairs]
+            curves = worth.average(lever, marked.start) + np.array([[pair.size for pair in pairs]])
             half = np.array([(pair.high - pair.low) / 2 for pair in pairs])
             half[stops == marked.start] = 0
             caption += f" Whiskers are against {quoted(value_text(worth, lever, marked.start))}."
         else:
-            half = np.array([worth.margin(lever, start + stop, together) for stop in stops])
+            means, half = np.array([worth.band(lever, start + stop, together) for stop in stops]).T
+            curves = means[None]
         curve = _curve(across, curves[0], "The fit, and how sure it is (95%)", FIT, levels)
         data = [_rows(worth, values, across, curves[0], rows), curve]
         if np.isnan(half).any():

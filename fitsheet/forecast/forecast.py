@@ -84,7 +84,7 @@ class Forecast:
 
 def is_running(series: Series, source: SeriesSet) -> bool:
     latest = max(member.end for member in source.members)
-    return latest - series.end <= max(2, pace_of(source.calendar).usual // 4)
+    return latest - series.end <= pace_of(source.calendar).grace
 
 
 def forecast_series(source: SeriesSet, progress: Progress) -> Forecast:

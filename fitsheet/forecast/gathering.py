@@ -1,6 +1,7 @@
 """Rows gathered into whole periods: transactions added up, days into months, shops into a total."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from fitsheet.forecast.calendar import (
     Period,
 )
 from fitsheet.forecast.layout import FEWEST_PERIODS
+from fitsheet.forecast.penalties import pace_of
 from mlcore.types import Floats, Ints, Mask
 
 MOST_PERIODS = 200_000
@@ -86,9 +88,14 @@ def gather_records(
 def regather(source: Gathered, period: Period | None, series: Ints, combine: Combine) -> Gathered:
     """Into longer periods or fewer series: `series` gives the new one for each of the source's.
 
-    A gap would make a total too small, so it is first bridged with a straight line.
+    A gap would make a total too small, so it is first bridged with a straight line, and a series
+    whose last figures are late is taken to have moved as the others did.
     """
-    bridged = pd.DataFrame(source.values.T).interpolate(limit_area="inside").to_numpy().T
+    bridged = np.array(pd.DataFrame(source.values.T).interpolate(limit_area="inside").T)
+    for before, now in pairwise(bridged.T[-pace_of(source.calendar).grace - 1 :]):
+        both, late = ~np.isnan(before + now), np.isnan(now)
+        is_growth = both.any() and min(before[both].min(), now[both].min()) > 0
+        now[late] = before[late] * (now[both].sum() / before[both].sum() if is_growth else 1)
     calendar = WHOLE_PERIODS[period] if period else source.calendar
     steps = source.first + np.arange(-1, bridged.shape[1] + 1)
     places = calendar.positions(source.calendar.moments(steps)) if period else steps

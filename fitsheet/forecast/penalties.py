@@ -47,6 +47,11 @@ class Pace:
     growth_fade: float
     echo: tuple[float, ...] = (0, 0.7)  # of what does not stay, the share that passes slowly
 
+    @property
+    def grace(self) -> int:
+        """A series that ends no more periods than this before the others is late, not stopped."""
+        return max(2, self.usual // 4)
+
 
 PACES = {
     YEAR: Pace(

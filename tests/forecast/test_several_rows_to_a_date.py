@@ -43,6 +43,14 @@ def test_each_shop_gets_the_forecast_that_it_would_alone():
     pd.testing.assert_frame_equal(answered(analysis, "Forecast the total").forecast(6), total)
 
 
+def test_a_shop_that_is_a_month_late_does_not_lower_the_total():
+    rows = shops()
+    late = rows.drop(rows.index[rows["Shop"] == "North"][-1])
+    whole, found = (best_fit(each, "Sales", separate=False).forecast(12) for each in (rows, late))
+    assert found["Month"].equals(whole["Month"])
+    assert found["prediction"].sum() == pytest.approx(whole["prediction"].sum(), rel=0.01)
+
+
 def test_closed_and_new_shops_are_named_and_not_forecast():
     more = [monthly()[:30].assign(Shop="Closed"), monthly()[-3:].assign(Shop="New")]
     analysis = best_fit(pd.concat([shops(), *more], ignore_index=True), "Sales")

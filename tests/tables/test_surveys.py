@@ -34,6 +34,9 @@ AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agre
         "Less than $25,000|$25,000 - $49,999|$50k-$100k|$100,000 or more",
         "< 1 year|1 year|2 years|9 years|10+ years",
         "None|1|2-3|4 or more",
+        "250-500 g|501-999 g|1-2 kg|3-5 kg",
+        "Under 500 m|500-999 m|1-2 km|3 or more km",
+        "Under 1 year|1-2|3-5|6 or more years",
     ],
 )
 def test_scales_are_counted_from_one(scale):
@@ -187,3 +190,8 @@ def test_an_item_of_two_questions_is_told_apart():
     labels = [c.label for c in as_table(pd.DataFrame(columns=names, dtype=float)).columns.values()]
     assert len(set(labels)) == 4
     assert labels[0].startswith("Price (important")
+
+
+@pytest.mark.parametrize("labels", ["100-500 MB|1-2 GB|3-5 GB", "1-3 w|1-6 m|1-2 y"])
+def test_bands_in_units_that_cannot_be_compared_get_no_order(labels):
+    assert not column(f"{labels}|{labels}").columns["v"].scale

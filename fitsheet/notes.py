@@ -1,6 +1,6 @@
 """What Fitsheet tells the user about a file or a fit."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,11 +34,14 @@ class Note:
     level: Level = "info"
     answers: tuple[Answer, ...] = ()  # for a question; the first is the reading taken
     remedy: Remedy | None = None  # for a warning that one click can settle
-    rows: tuple[
-        Hashable, ...
-    ] = ()  # for a warning that leaving out the rows with these labels would settle
+    rows: tuple[Hashable, ...] = ()  # by label: those whose leaving out would settle a warning
     kind: str = ""  # what it is about, for code that picks notes out
     columns: tuple[str, ...] = ()  # those that the remedy leaves out or brings in
 
     def __str__(self) -> str:
         return self.text
+
+
+def guess(text: str, answers: Iterable[Answer], is_settled: bool = False) -> Note:
+    """Says what was taken, which is the first answer, and asks until the user has chosen."""
+    return Note(text) if is_settled else Note(f"{text} Is that right?", "question", tuple(answers))

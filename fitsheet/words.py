@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from datetime import date
 
 SURVEY_ITEM = re.compile(r"(.{20,}) \[([^\[\]]*[^\W\d]{3}[^\[\]]*)\]")
 
@@ -34,6 +35,10 @@ def percent(share: float) -> str:
 
 def count(amount: int, noun: str, plural: str = "") -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def day_words(day: date) -> str:
+    return f"{day.day} {day:%B} {day.year}"
 
 
 def shortened(text: str, most: int) -> str:

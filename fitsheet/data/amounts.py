@@ -15,7 +15,7 @@ LONGEST_CLOCK = 1e5  # hours
 def amount(value: float, column: Column, digits: int = 3) -> str:
     if column.scale and math.isfinite(value):
         return _answer(value, column)
-    if column.unit.startswith("h:mm") and abs(value) < LONGEST_CLOCK:
+    if column.is_clock and abs(value) < LONGEST_CLOCK:
         return _clock(float(value), column)
     rounded = float(f"{value:.{digits}g}")
     if column.percent:
@@ -31,14 +31,12 @@ def gap(size: float, column: Column) -> str:
     if column.scale:
         steps = number(size, 2)
         return f"{steps} step{'s' * (steps != '1')}"
-    if column.unit.startswith("h:mm"):
+    if column.is_clock:
         sizes = {"hr": 1, "min": 60, "sec": 3600}
         unit = next((unit for unit, per_hour in sizes.items() if abs(size) * per_hour >= 1), "sec")
         return f"{number(size * sizes[unit])} {unit}"
     if not column.percent:
-        return amount(
-            size, replace(column, unit="") if column.unit.startswith("out of") else column
-        )
+        return amount(size, replace(column, unit="") if column.is_marks else column)
     points = amount(size, column).removesuffix("%")
     return f"{points} point{'s' * (points != '1')}"
 
@@ -46,7 +44,7 @@ def gap(size: float, column: Column) -> str:
 def show_value(value: float, column: Column | None) -> str:
     if column and column.kind == "date":
         return str(to_dates(np.array([value]))[0].date())
-    if column and (column.scale or column.unit.startswith("h:mm")):
+    if column and (column.scale or column.is_clock):
         return amount(value, column)
     if column and column.percent:
         return f"{number(value * 100, 4)}%"

@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.errors import UserError
-from fitsheet.tables import Kind, label_key
+from fitsheet.tables import DAY_ZERO, Kind, Moments, label_key
 from fitsheet.words import quoted
 from mlcore.types import Floats, Ints, Mask
 
-# Dates count days as spreadsheets do, so that a fitted equation works on a date cell as it stands.
-DAY_ZERO = np.datetime64("1899-12-30", "us")
 LARGEST_NUMBER = 1e100  # its square, and that of its reciprocal, leave room to calculate
 BLANK = "(blank)"
 TICKS = ("x", "yes", "✓", "✔")
@@ -58,6 +56,10 @@ def labels(codes: Ints, names: tuple[str, ...], in_order: bool = False) -> Label
     return Labels(codes, names, codes < 0 if codes.min(initial=0) < 0 else None, in_order)
 
 
+def to_days(moments: Moments) -> Floats:
+    return np.asarray((moments - DAY_ZERO) / np.timedelta64(1, "D"))
+
+
 def to_dates(days: Floats) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(DAY_ZERO + np.round(days * 86_400).astype("timedelta64[s]"))
 
@@ -76,7 +78,7 @@ def column_values(series: "pd.Series[Any]", kind: Kind) -> Values:
             return Labels(codes + 1, (BLANK, *names), in_order=True)
         return labels(codes, names)
     if kind == "date":
-        return numbers((series.to_numpy() - DAY_ZERO) / np.timedelta64(1, "D"), str(series.name))
+        return numbers(to_days(series.to_numpy()), str(series.name))
     return numbers(series.to_numpy(dtype=float), str(series.name))
 
 

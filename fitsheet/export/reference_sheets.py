@@ -99,15 +99,10 @@ def _range(sheet: str, row: int, column: int, length: int) -> str:
 
 
 def titled_sheet(book: Book, name: str, remark: str, title: str = "") -> Sheet:
-    sheet = book.add_worksheet(name)
-    sheet.hide_gridlines(2)
-    sheet.set_landscape()
-    sheet.fit_to_pages(1, 0)
-    sheet.set_row(0, 30)
+    sheet = sheets.new_sheet(book, name, title or name, book.add_format(sheets.TITLE))
     sheet.set_row(1, 20)
     sheet.set_row(HEADING_ROW, 34)
     sheet.freeze_panes(_TOP, 0)
-    write_text(sheet, 0, 0, title or name, book.add_format(sheets.TITLE))
     write_text(sheet, 1, 0, remark, book.add_format(sheets.REMARK))
     return sheet
 
@@ -150,10 +145,7 @@ def _add_levels(book: Book, model: Model) -> tuple[dict[Input, LevelRanges], dic
 
 
 def _write_table(
-    book: Book,
-    sheet: Sheet,
-    left: int,
-    columns: Sequence[tuple[str, Sequence[float | str]]],
+    book: Book, sheet: Sheet, left: int, columns: Sequence[tuple[str, Sequence[float | str]]]
 ) -> None:
     """Labels in the first column and figures in the others."""
     for place, (heading, cells) in enumerate(columns):

@@ -12,6 +12,7 @@ from fitsheet.export.forecast_report import forecast_report
 from fitsheet.export.model_report import model_report
 from fitsheet.present.charts.base import to_json
 from fitsheet.present.charts.plotly_script import flat_plotly
+from fitsheet.words import day_words
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -28,11 +29,10 @@ def report(analysis: Analysis) -> str:
         undefined=StrictUndefined,
         trim_blocks=True,
     )
-    today = date.today()
     return templates.get_template("export/report.html").render(
         report=parts,
         title=plan.report_title.strip() or parts.question,
-        byline=[plan.report_author.strip(), f"{today.day} {today:%B %Y}", analysis.table.name],
+        byline=[plan.report_author.strip(), day_words(date.today()), analysis.table.name],
         remark=plan.report_remark.strip(),
         appendix=parts.appendix() if plan.report_appendix else [],
         to_json=to_json,

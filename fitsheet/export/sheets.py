@@ -33,6 +33,16 @@ def new_book(file: BytesIO) -> Book:
     return xlsxwriter.Workbook(file, {"in_memory": True})
 
 
+def new_sheet(book: Book, name: str, title: str, style: Style) -> Sheet:
+    sheet = book.add_worksheet(name)
+    sheet.hide_gridlines(2)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    sheet.set_row(0, 30)
+    write_text(sheet, 0, 0, title, style)
+    return sheet
+
+
 def require_short(text: str) -> None:
     if len(text) > LONGEST_CELL:
         raise UserError(

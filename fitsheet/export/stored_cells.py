@@ -1,7 +1,6 @@
 """From a cell as a spreadsheet stores it to the number that the model takes."""
 
 from fitsheet.export.cell_text import string
-from fitsheet.export.target_format import is_clock
 from fitsheet.tables import Column
 
 # 0 in most workbooks, and 1,462 in one that counts its days from 1904.
@@ -10,13 +9,13 @@ DAYS_BEHIND = "36526-DATE(2000,1,1)"
 
 def is_stored_as_text(column: Column) -> bool:
     """As 4.4 kg and 1.2K are, and £5 is where the pound is foreign."""
-    return column.abbreviated or (bool(column.unit or column.currency) and not is_clock(column))
+    return column.abbreviated or (bool(column.unit or column.currency) and not column.is_clock)
 
 
 def from_text(cell: str, column: Column) -> str:
     """The stored number that a text stands for, or an error."""
     bare = cell
-    for sign in filter(None, (column.unit * (not is_clock(column)), column.currency)):
+    for sign in filter(None, (column.unit * (not column.is_clock), column.currency)):
         bare = f'SUBSTITUTE({bare},{string(sign.strip())},"")'
     bare = f"TRIM({bare})"
     value = f'IF({bare}="",NA(),VALUE({bare}))'
@@ -31,7 +30,7 @@ def from_number(cell: str, column: Column) -> str:
 
     A date stays in the workbook's own count of days, which is what YEAR and WEEKDAY expect.
     """
-    if is_clock(column):
+    if column.is_clock:
         return f"ROUND(24*{cell},12)"  # or 17:00 lies a hair outside a range that ends at 17
     if column.kind != "date":
         return cell

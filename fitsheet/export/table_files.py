@@ -12,15 +12,15 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from fitsheet.data.values import DAY_ZERO
+from fitsheet.data.values import to_days
 from fitsheet.export.sheets import DATE_FORMAT, MOMENT_FORMAT
 from fitsheet.export.xlsx_cells import CellColumn, xlsx_file
+from fitsheet.tables import FIRST_SAFE_DAY
 from mlcore.types import Mask
 
 # Excel in much of Europe splits a CSV at semicolons, so a cell can start after one too.
 _FORMULA_START = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[=+\-@＝＋－＠])")
 _SIGNED_NUMBER = re.compile(r"\s*[-+][\d.,]*(?:\d[eE][-+]?\d+)?%?\s*")
-_FIRST_SAFE_DAY = 61  # 1 March 1900; spreadsheets disagree about earlier dates
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
@@ -77,8 +77,8 @@ def cell_column(series: "pd.Series[Any]", code: str = "") -> CellColumn:
         if not (np.abs(numbers) >= (np.inf if dtype.kind == "f" else 1e15)).any():
             return replace(empty, numbers=numbers)
     if isinstance(dtype, np.dtype) and dtype.kind == "M":
-        days = (series.to_numpy() - DAY_ZERO) / np.timedelta64(1, "D")
-        if not (days < _FIRST_SAFE_DAY).any():
+        days = to_days(series.to_numpy())
+        if not (days < FIRST_SAFE_DAY).any():
             formats = pd.Index([DATE_FORMAT, MOMENT_FORMAT])
             timed = pd.Categorical.from_codes((days % 1 > 0).astype(np.int8), formats)
             return replace(empty, numbers=days, formats=timed.remove_unused_categories())
@@ -113,8 +113,8 @@ def _stored(cell: Any) -> float | str:
     if cell is None or cell is pd.NA or cell != cell:
         return ""
     if isinstance(cell, datetime):
-        days = (np.datetime64(cell.replace(tzinfo=None), "us") - DAY_ZERO) / np.timedelta64(1, "D")
-        return float(days) if days >= _FIRST_SAFE_DAY else str(cell).removesuffix(" 00:00:00")
+        days = float(to_days(np.array(cell.replace(tzinfo=None), "M8[us]")))
+        return days if days >= FIRST_SAFE_DAY else str(cell).removesuffix(" 00:00:00")
     if isinstance(cell, np.number | np.bool_):
         return _stored(cell.item())
     return float(cell) if isinstance(cell, int) and abs(cell) < 1e15 else str(cell)

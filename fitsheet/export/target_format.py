@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -13,9 +13,9 @@ from fitsheet.tables import Column
 from mlcore.types import Floats
 
 
-def is_clock(column: Column) -> bool:
-    """Its values are hours, which a spreadsheet stores as days."""
-    return column.unit.startswith("h:mm")
+def in_hours(column: Column) -> Column:
+    """For cells that give a time in hours, as `predict` does."""
+    return replace(column, unit="hours") if column.is_clock else column
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Style:
     def code(self) -> str:
         """The number format."""
         column, digits = self.column, sheets.decimals_format(self.places)
-        if is_clock(column):
+        if column.is_clock:
             return column.unit.replace("h", "[h]")
         if column.percent:
             return digits + "%"
@@ -45,16 +45,14 @@ class Style:
 
     @property
     def _signs(self) -> tuple[str, str]:
-        currency, unit = self.column.currency, self.column.unit
-        return currency + " " * currency[-1:].isalpha(), f" {unit}" * bool(
-            unit and not unit.startswith("out of")
-        )
+        currency, unit = self.column.currency, "" if self.column.is_marks else self.column.unit
+        return currency + " " * currency[-1:].isalpha(), unit and f" {unit}"
 
     def stored(self, values: Floats) -> Floats:
-        return values / 24 if is_clock(self.column) else values
+        return values / 24 if self.column.is_clock else values
 
     def texts(self, values: Floats, decimal: str = ".") -> list[str]:
-        if is_clock(self.column):
+        if self.column.is_clock:
             clocks = (amount(v, self.column) if math.isfinite(v) else "" for v in values.tolist())
             return [clock.replace("−", "-").replace(".", decimal) for clock in clocks]
         before, after = ("", "%") if self.column.percent else self._signs

@@ -1,7 +1,6 @@
 """A workbook whose live formulas reproduce a model: type the inputs, read the prediction."""
 
 import math
-from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -10,14 +9,10 @@ from xlsxwriter.utility import xl_col_to_name
 from fitsheet.export import sheets
 from fitsheet.export.cell_text import printable
 from fitsheet.export.input_cells import ROW, CellValue, WorkingColumn
-from fitsheet.export.reference_sheets import (
-    HEADING_ROW,
-    References,
-    titled_sheet,
-)
+from fitsheet.export.reference_sheets import HEADING_ROW, References, titled_sheet
 from fitsheet.export.sheets import Book, Sheet, write_text
 from fitsheet.export.survey_cells import typed_columns, typed_example
-from fitsheet.export.target_format import Style, is_clock
+from fitsheet.export.target_format import Style, in_hours
 from fitsheet.export.working import Working
 from fitsheet.model.model import Model
 from fitsheet.words import quoted
@@ -95,7 +90,7 @@ def _write_input(
             )
     else:
         code = "0.0#%" if written.percent else "General"
-        if is_clock(written):
+        if written.is_clock:
             code, example = Style(written, 0).code, float(example) / 24
         look = {
             "num_format": sheets.DATE_FORMAT if written.kind == "date" else code,
@@ -138,10 +133,9 @@ def _write_step(
 
 
 def _number_format(model: Model, answers: list[WorkingColumn]) -> str:
-    """The target's own. A time stays in hours, as `predict` and the single formula give it."""
-    column = model.target.column
+    """The target's own."""
     if model.target.classes:
         return "General"
     ends = [float(step.example) for step in answers if step.role == "range"]
-    column = replace(column, unit="hours") if is_clock(column) else column
+    column = in_hours(model.target.column)
     return Style.of(column, np.array([float(answers[0].example)]), np.diff(ends)).code

@@ -1,19 +1,20 @@
 """One sheet of plain cells as an XLSX file.
 
-XlsxWriter spends Python calls on each cell. Here Arrow writes the XML a column at a time.
+XlsxWriter spends Python calls on each cell. So it writes all but the rows, and Arrow writes those a
+column at a time.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from io import BytesIO
-from xml.sax.saxutils import quoteattr
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.utility import xl_col_to_name, xl_rowcol_to_cell
 
 from fitsheet.errors import UserError
 from fitsheet.export import sheets
@@ -21,12 +22,10 @@ from fitsheet.export.cell_text import printable
 from mlcore.types import Floats, Mask
 
 CELLS_AT_ONCE = 200_000
-_MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
-_PACKAGE = "http://schemas.openxmlformats.org/package/2006"
-_RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-_TYPE = "application/vnd.openxmlformats-"
-_PARTS = {"workbook": "sheet.main", "worksheets/sheet1": "worksheet", "styles": "styles"}
+_SHEET = "xl/worksheets/sheet1.xml"
 _UNWRITABLE = [chr(code) for code in (*range(9), *range(11, 32), 0xFFFE, 0xFFFF)]
+# For each number format, the end of a cell's tag that gives it: plain, and in a heading.
+_Styles = dict[str, tuple[str, str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,20 +41,24 @@ class CellColumn:
 def xlsx_file(columns: Sequence[CellColumn], header: range) -> bytes:
     """`header` holds the positions of the rows of headings, which stay in view."""
     _require_room(columns)
-    codes = list(
-        dict.fromkeys(["", *(code for each in columns for code in each.formats.categories)])
-    )
-    file = BytesIO()
+    codes = sorted({""}.union(*(each.formats.categories for each in columns)))
+    empty, file = _empty_book(columns, header, codes), BytesIO()
+    opening, samples, ending = re.split(rb"</?sheetData>", empty.read(_SHEET))
+    corner = xl_rowcol_to_cell(max(len(columns[0].numbers), 1) - 1, len(columns) - 1)
+    opening = re.sub(rb'(?<=<dimension ref=")[^"]*', f"A1:{corner}".encode(), opening)
+    found = iter(re.findall(r'<c r="\w+("[^/]*)/>', samples.decode()))
+    styles = {code: (next(found), next(found)) for code in codes}
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as package:
-        for name, content in _skeleton(codes).items():
-            package.writestr(name, content)
+        for name in empty.namelist():
+            if name != _SHEET:
+                package.writestr(name, empty.read(name))
         # ZIP64 only where the size may need it, since not every spreadsheet reads it.
         size = sum(100 * len(each.numbers) + 7 * each.texts.nbytes for each in columns)
-        with package.open("xl/worksheets/sheet1.xml", "w", force_zip64=size > 2**31) as sheet:
-            sheet.write(_opening(columns, header).encode())
-            for rows in _rows(columns, header, codes):
+        with package.open(_SHEET, "w", force_zip64=size > 2**31) as sheet:
+            sheet.write(opening + b"<sheetData>")
+            for rows in _rows(columns, header, styles):
                 sheet.write(rows)
-            sheet.write(b"</sheetData></worksheet>")
+            sheet.write(b"</sheetData>" + ending)
     return file.getvalue()
 
 
@@ -72,93 +75,32 @@ def _require_room(columns: Sequence[CellColumn]) -> None:
             sheets.require_short(text)
 
 
-def _skeleton(codes: Sequence[str]) -> dict[str, str]:
-    """Style 2n has the n-th number format, and style 2n + 1 is the same as a heading."""
-
-    def relations(**targets: str) -> str:
-        listed = (
-            f'<Relationship Id="{k}" Type="{_RELATION}/{k}" Target="{t}"/>'
-            for k, t in targets.items()
-        )
-        return f'<Relationships xmlns="{_PACKAGE}/relationships">{"".join(listed)}</Relationships>'
-
-    def group(tag: str, items: Sequence[str]) -> str:
-        return f'<{tag} count="{len(items)}">{"".join(items)}</{tag}>' if items else ""
-
-    numbers = [0, *range(164, 163 + len(codes))]  # a workbook's own formats are numbered from 164
-    formats = [
-        f'<numFmt numFmtId="{number}" formatCode={quoteattr(printable(code))}/>'
-        for number, code in zip(numbers[1:], codes[1:], strict=True)
-    ]
-    font, plain = '<sz val="11"/>{}<name val="Calibri"/></font>', '<patternFill patternType="{}"'
-    dark = f'<fgColor rgb="FF{str(sheets.HEADING["bg_color"])[1:]}"/>'
-    styles = (
-        group("numFmts", formats)
-        + group(
-            "fonts",
-            ["<font>" + font.format(""), "<font><b/>" + font.format('<color rgb="FFFFFFFF"/>')],
-        )
-        + group(
-            "fills",
-            [f"<fill>{plain.format(name)}/></fill>" for name in ("none", "gray125")]
-            + [f"<fill>{plain.format('solid')}>{dark}</patternFill></fill>"],
-        )
-        + group("borders", ["<border><left/><right/><top/><bottom/><diagonal/></border>"])
-        + group("cellStyleXfs", ['<xf numFmtId="0" fontId="0" fillId="0" borderId="0"/>'])
-        + group(
-            "cellXfs",
-            [
-                f'<xf numFmtId="{number}" fontId="{bold}" fillId="{2 * bold}" borderId="0" xfId="0" '
-                'applyNumberFormat="1" applyFont="1" applyFill="1"/>'
-                for number in numbers
-                for bold in (0, 1)
-            ],
-        )
-        + group("cellStyles", ['<cellStyle name="Normal" xfId="0" builtinId="0"/>'])
-    )
-    types = "".join(
-        f'<Override PartName="/xl/{part}.xml" ContentType="{_TYPE}officedocument.spreadsheetml.{kind}+xml"/>'
-        for part, kind in _PARTS.items()
-    )
-    return {
-        "[Content_Types].xml": f'<Types xmlns="{_PACKAGE}/content-types"><Default Extension="rels" '
-        f'ContentType="{_TYPE}package.relationships+xml"/>{types}</Types>',
-        "_rels/.rels": relations(officeDocument="xl/workbook.xml"),
-        "xl/_rels/workbook.xml.rels": relations(
-            worksheet="worksheets/sheet1.xml", styles="styles.xml"
-        ),
-        "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATION}"><bookViews><workbookView/></bookViews>'
-        '<sheets><sheet name="Predictions" sheetId="1" r:id="worksheet"/></sheets></workbook>',
-        "xl/styles.xml": f"<styleSheet {_MAIN}>{styles}</styleSheet>",
-    }
+def _empty_book(columns: Sequence[CellColumn], header: range, codes: Sequence[str]) -> ZipFile:
+    """All but the rows. In their place is a blank cell in each format, plain and as a heading."""
+    file, bold = BytesIO(), {key: sheets.HEADING[key] for key in ("bold", "font_color", "bg_color")}
+    with sheets.new_book(file) as book:
+        sheet = book.add_worksheet("Predictions")
+        for row, code in enumerate(codes):
+            for place, look in enumerate(({}, bold)):
+                style = book.add_format({"num_format": printable(code) or "General", **look})
+                sheet.write_blank(row, place, None, style)
+        if 0 < header.stop <= 10:
+            sheet.freeze_panes(header.stop, 0)
+        for place, column in enumerate(columns):
+            least = max([12, *(min(len(code), 19) + 3 for code in column.formats.categories)])
+            texts = column.texts[header.start : header.stop + 200].to_pylist()
+            sheet.set_column(place, place, sheets.fitting_width("", *texts, least=least))
+    return ZipFile(file)
 
 
-def _opening(columns: Sequence[CellColumn], header: range) -> str:
-    top, pane = header.stop, ""
-    if 0 < top <= 10:
-        pane = f'<pane ySplit="{top}" topLeftCell="A{top + 1}" activePane="bottomLeft" state="frozen"/>'
-    widths = ""
-    for place, column in enumerate(columns, 1):
-        least = max([12, *(min(len(code), 19) + 3 for code in column.formats.categories)])
-        width = sheets.fitting_width(
-            "", *column.texts[header.start : top + 200].to_pylist(), least=least
-        )
-        widths += f'<col min="{place}" max="{place}" width="{width}" customWidth="1"/>'
-    corner = f"{xl_col_to_name(len(columns) - 1)}{max(len(columns[0].numbers), 1)}"
-    return (
-        f'<worksheet {_MAIN}><dimension ref="A1:{corner}"/><sheetViews><sheetView workbookViewId="0">'
-        f"{pane}</sheetView></sheetViews><cols>{widths}</cols><sheetData>"
-    )
-
-
-def _rows(columns: Sequence[CellColumn], header: range, codes: list[str]) -> Iterator[memoryview]:
+def _rows(columns: Sequence[CellColumn], header: range, styles: _Styles) -> Iterator[memoryview]:
     height, step = len(columns[0].numbers), max(CELLS_AT_ONCE // len(columns), 1)
     for start in range(0, height, step):
         part = slice(start, min(start + step, height))
         places = np.arange(part.start, part.stop)
         numbers, is_heading = _text(places + 1), (places >= header.start) & (places < header.stop)
         cells = (
-            _cells(column, part, xl_col_to_name(place), numbers, is_heading, codes)
+            _cells(column, part, xl_col_to_name(place), numbers, is_heading, styles)
             for place, column in enumerate(columns)
         )
         rows = _joined('<row r="', numbers, '">', *cells, "</row>")
@@ -167,7 +109,7 @@ def _rows(columns: Sequence[CellColumn], header: range, codes: list[str]) -> Ite
 
 
 def _cells(
-    column: CellColumn, part: slice, letter: str, rows: pa.Array, is_heading: Mask, codes: list[str]
+    column: CellColumn, part: slice, letter: str, rows: pa.Array, is_heading: Mask, styles: _Styles
 ) -> pa.Array:
     numbers, texts = column.numbers[part], column.texts[part].cast(pa.string())
     is_number = ~np.isnan(numbers)
@@ -175,10 +117,9 @@ def _cells(
     kinds = np.where(is_number, 1, 2 * is_text)
     if column.is_boolean is not None:
         kinds[column.is_boolean[part]] = 3
-    own = [codes.index(code) for code in column.formats.categories]
-    styles = [f'" s="{n}"' if n else '"' for code in own for n in (2 * code, 2 * code + 1)]
+    own = [style for code in column.formats.categories for style in styles[code]]
     starts = ("/>", "><v>", ' t="inlineStr"><is><t xml:space="preserve">', ' t="b"><v>')
-    middles = pa.array([style + start for style in styles for start in starts])
+    middles = pa.array([style + start for style in own for start in starts])
     middle = middles.take(4 * (2 * column.formats.codes[part].astype(np.intp) + is_heading) + kinds)
     end = pa.array(["", "</v></c>", "</t></is></c>", "</v></c>"]).take(kinds)
     values = _escaped(texts) if is_text.any() else texts

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fitsheet.data.target import Target
-from fitsheet.data.values import DAY_ZERO
-from fitsheet.forecast.calendar import Moments
+from fitsheet.data.values import to_days
 from fitsheet.forecast.clock import RANGES, Clock, Part, Role
 from fitsheet.forecast.drivers import Driver
 from fitsheet.forecast.forecast import Forecast
@@ -15,7 +14,7 @@ from fitsheet.model.known_inputs import Category, Span
 from fitsheet.model.model import Model, Record
 from fitsheet.model.outcomes.number import Number
 from fitsheet.model.terms.timeline import Lookup, Timeline, exactly
-from fitsheet.tables import Table
+from fitsheet.tables import Moments, Table
 from mlcore.types import Floats, Ints
 
 MOST_FIGURES = 400_000  # periods × series that a model file holds; the oldest periods make way
@@ -88,7 +87,7 @@ def _values(clock: Clock, part: Part, moments: Moments) -> Floats:
     """The part's own cells for these moments, as numbers."""
     if part.role != "date":
         return clock.numbers(moments)[part.role]
-    days: Floats = (moments - DAY_ZERO) / np.timedelta64(1, "D")
+    days = to_days(moments)
     return np.floor(days) if "hour" in clock.roles else days
 
 

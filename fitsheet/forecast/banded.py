@@ -44,7 +44,7 @@ def solve(lower: Floats, columns: Floats) -> Floats:
         return _solve_by_rows(lower, columns)
     stacked = np.tile(columns.T, count).T
     stacked = dtbtrs(lower.reshape(-1, width).T, stacked, "L", overwrite_b=True)[0]
-    return stacked.reshape(count, periods, -1)
+    return np.asarray(stacked).reshape(count, periods, -1)
 
 
 def solve_transposed(lower: Floats, values: Floats) -> Floats:

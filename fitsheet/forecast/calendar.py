@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fitsheet.words import count
+from fitsheet.tables import Moments
+from fitsheet.words import count, day_words
 from mlcore.types import Floats, Ints
 
-Moments = NDArray[np.datetime64]
 Period = Literal["hour", "day", "week", "month", "quarter", "year"]
 Combine = Literal["add", "average"]  # how rows are gathered into a period
 CycleName = Literal["day", "week", "year"]
@@ -128,7 +127,7 @@ class Calendar:
             return f"Q{(moment.month + 2) // 3} {moment.year}"
         if self.by_month:
             return f"{moment:%B} {moment.year}"
-        day = f"{moment.day} {moment:%B} {moment.year}"
+        day = day_words(moment)
         return day if self.step % DAY == 0 else f"{day}, {moment:%H:%M}"
 
 

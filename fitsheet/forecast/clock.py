@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from fitsheet.forecast.calendar import HOUR, Moments
-from fitsheet.tables import MONTH_NUMBERS, Table
+from fitsheet.forecast.calendar import HOUR
+from fitsheet.tables import MONTH_NUMBERS, Moments, Table
 from mlcore.types import Floats
 
 Role = Literal["date", "year", "quarter", "month", "day", "hour"]

@@ -7,11 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fitsheet.data.values import BLANK
-from fitsheet.forecast.calendar import Moments
-from fitsheet.forecast.layout import LARGEST_VALUE
+from fitsheet.data.values import BLANK, LARGEST_NUMBER
 from fitsheet.forecast.likelihood import tells_the_time
-from fitsheet.tables import Column, Table
+from fitsheet.tables import Column, Moments, Table
 from mlcore.types import Floats, Mask
 
 MOST_LEVELS, MOST_COLUMNS = 12, 40
@@ -60,7 +58,7 @@ def find_drivers(
                 and cells[future].notna().any()
                 and cells[past].nunique() > 1
                 and cells[past].notna().mean() >= LEAST_FILLED
-                and cells.abs().max() < LARGEST_VALUE
+                and cells.abs().max() < LARGEST_NUMBER
             )
         room = MOST_COLUMNS - sum(each.width for each in found)
         if usable and driver.width <= room and not tells_the_time(cells[past], moments[past]):

@@ -6,18 +6,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from fitsheet.forecast.calendar import (
-    DAY,
-    WEEK,
-    WHOLE_PERIODS,
-    YEAR,
-    Calendar,
-    Combine,
-    Moments,
-    Period,
-)
+from fitsheet.forecast.calendar import DAY, WEEK, WHOLE_PERIODS, YEAR, Calendar, Combine, Period
 from fitsheet.forecast.layout import FEWEST_PERIODS
 from fitsheet.forecast.penalties import pace_of
+from fitsheet.tables import Moments
 from mlcore.types import Floats, Ints, Mask
 
 MOST_PERIODS = 200_000

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fitsheet.data.values import LARGEST_NUMBER
 from fitsheet.forecast import likelihood
-from fitsheet.forecast.calendar import YEAR, Calendar, Moments, find_calendar
+from fitsheet.forecast.calendar import YEAR, Calendar, find_calendar
 from fitsheet.forecast.clock import Clock, clocks
-from fitsheet.tables import Table
+from fitsheet.tables import Moments, Table
 from mlcore.types import Ints, Mask
 
 FEWEST_PERIODS = 6
@@ -18,7 +19,6 @@ MOST_SERIES = 200
 MOST_REPEATS = 0.03  # of the rows: a clock change or a row entered twice leaves it a series
 LEAST_FILLED = 0.7  # of each series' own span, in a table of several
 MOST_CLOCKS, MOST_KEYS = 8, 12
-LARGEST_VALUE = 1e100
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def find_layout(table: Table, target: str) -> Layout | None:
     """None where nothing in the table could be forecast."""
     if table.columns[target].kind != "number":
         return None
-    records, valued = None, (table.frame[target].abs() < LARGEST_VALUE).to_numpy()
+    records, valued = None, (table.frame[target].abs() < LARGEST_NUMBER).to_numpy()
     for clock in itertools.islice(clocks(table, target), MOST_CLOCKS):
         moments = clock.moments(table.frame)
         dated = valued & ~np.isnat(moments)

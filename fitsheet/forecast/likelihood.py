@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fitsheet.forecast.calendar import Calendar, Moments
+from fitsheet.data.values import LARGEST_NUMBER
+from fitsheet.forecast.calendar import Calendar
 from fitsheet.forecast.columns import drifting, seen_cycles
-from fitsheet.tables import Table
+from fitsheet.tables import Moments, Table
 from mlcore.types import Floats, Ints
 
 SAMPLE_ROWS = 5_000
@@ -144,7 +145,7 @@ def _as_numbers(cells: "pd.Series[float]") -> Floats:
         codes = cells.cat.codes.to_numpy()
         common = np.argsort(-np.bincount(codes + 1))[:MOST_LEVELS] - 1
         return np.asarray(codes[:, None] == common, float)
-    numbers = cells.where(cells.abs() < 1e100)
+    numbers = cells.where(cells.abs() < LARGEST_NUMBER)
     return numbers.fillna(numbers.median() if numbers.count() else 0).to_numpy(float)[:, None]
 
 

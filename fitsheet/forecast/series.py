@@ -6,17 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fitsheet.data.values import BLANK
+from fitsheet.data.values import BLANK, LARGEST_NUMBER
 from fitsheet.errors import UserError
 from fitsheet.forecast import gathering
-from fitsheet.forecast.calendar import WHOLE_PERIODS, Calendar, Combine, Moments, Period
+from fitsheet.forecast.calendar import WHOLE_PERIODS, Calendar, Combine, Period
 from fitsheet.forecast.clock import Clock
 from fitsheet.forecast.drivers import Driver, driver_columns, find_drivers
 from fitsheet.forecast.engine import History
 from fitsheet.forecast.gathering import Gathered
 from fitsheet.forecast.layout import (
     FEWEST_PERIODS,
-    LARGEST_VALUE,
     MOST_SERIES,
     Layout,
     series_codes,
@@ -26,7 +25,7 @@ from fitsheet.forecast.likelihood import is_amount, is_measure
 from fitsheet.forecast.penalties import pace_of
 from fitsheet.forecast.unfinished import ends_early, last_period
 from fitsheet.limits import limits
-from fitsheet.tables import Column, Table
+from fitsheet.tables import Column, Moments, Table
 from fitsheet.words import count, named, quoted
 from mlcore.types import Floats, Ints
 
@@ -77,9 +76,7 @@ class SeriesSet:
     rows: int
     combine: Combine | None  # None where each row is a period already
     unfinished: tuple[int, ...]  # periods left out, as the rows only partly cover them
-    doubtful: (
-        int | None
-    )  # the last period, if its figure or its date suggests that it is unfinished
+    doubtful: int | None  # the last period, if its figure or its date looks unfinished
     too_short: tuple[str, ...]  # series that are left out
     undated: int  # rows
     strays: tuple[Hashable, ...]  # rows whose date is far from all the others
@@ -90,7 +87,7 @@ class SeriesSet:
 def build_series(table: Table, target: str, layout: Layout, choices: Choices) -> SeriesSet:
     frame, source = table.frame, layout.calendar
     moments, values = layout.clock.moments(frame), frame[target].to_numpy()
-    valued = np.abs(values) < LARGEST_VALUE
+    valued = np.abs(values) < LARGEST_NUMBER
     past = valued & ~np.isnat(moments)
     strays = stray_dates(moments, past)
     past &= ~strays
@@ -152,7 +149,7 @@ def build_series(table: Table, target: str, layout: Layout, choices: Choices) ->
         elif known:
             too_short.append(", ".join(map(str, key)))
     if not members:
-        raise too_short_error(target, found)
+        raise _too_short(target, found)
     return SeriesSet(
         target,
         table.columns[target],
@@ -182,7 +179,7 @@ def _may_add(found: Gathered) -> bool | None:
     return False if np.nansum(steps) < STEADY * np.nansum(np.abs(found.values)) else None
 
 
-def too_short_error(target: str, found: Gathered) -> UserError:
+def _too_short(target: str, found: Gathered) -> UserError:
     most = int((~np.isnan(found.values)).sum(axis=1).max())
     return UserError(
         f"The history of {quoted(target)} is too short to forecast: it has "

@@ -7,20 +7,16 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
-from fitsheet.forecast.calendar import DAY, Calendar, Moments
+from fitsheet.forecast.calendar import DAY, Calendar
+from fitsheet.tables import Moments
 from mlcore.types import Floats, Ints
 
 Rule = Literal["month end", "day of month", "date", "weekday", "last weekday", "Easter"]
 
 CERTAIN, CLEAR = 4.5, 1.5  # robust standard deviations: over all its days, and on most single ones
 MOST_SPECIAL_DAYS = 24
-FAMILIAR = (
-    101,
-    1224,
-    1225,
-    1226,
-    1231,
-)  # believed once seen twice, as Easter is; others take three
+# Believed once seen twice, as Easter is; others take three.
+FAMILIAR = (101, 1224, 1225, 1226, 1231)
 EASTER_DAYS = ("Good Friday", "Easter Saturday", "Easter Sunday", "Easter Monday")
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
@@ -69,10 +65,8 @@ def _codes(rule: Rule, moments: Moments) -> Ints:
         case "last weekday":
             return np.where(day > length - 7, 100 * month + weekday, -1)
     years, which = np.unique(dates.year, return_inverse=True)
-    sundays = np.array([pd.Timestamp(year, 1, 1) + pd.offsets.Easter() for year in years], "M8[D]")[
-        which
-    ]
-    since_friday = (moments.astype("M8[D]") - sundays).astype(np.intp) + 2
+    sundays = np.array([pd.Timestamp(year, 1, 1) + pd.offsets.Easter() for year in years], "M8[D]")
+    since_friday = (moments.astype("M8[D]") - sundays[which]).astype(np.intp) + 2
     return np.where((since_friday >= 0) & (since_friday < len(EASTER_DAYS)), since_friday, -1)
 
 

@@ -20,12 +20,11 @@ def ends_early(found: Gathered, last: np.datetime64) -> bool:
     return calendar.day == MONTH_END and bool(due - last >= np.timedelta64(DAYS_EARLY, "D"))
 
 
-def low_ending(found: Gathered) -> float | None:
+def _low_ending(found: Gathered) -> float | None:
     """The last period as a share of what the others foretell, if it is suspiciously low."""
     reported = found.values[~np.isnan(found.values[:, -1])]
-    totals = reported[np.isnan(reported).mean(axis=1) <= np.isnan(reported).mean(axis=1).min()].sum(
-        0
-    )
+    gaps = np.isnan(reported).sum(axis=1)
+    totals = reported[gaps == gaps.min()].sum(axis=0)
     known = np.flatnonzero(~np.isnan(totals[:-1]))
     if len(known) < FEWEST_PERIODS or np.nanmin(totals) < 0:
         return None
@@ -46,6 +45,6 @@ def low_ending(found: Gathered) -> float | None:
 
 def last_period(found: Gathered, early: bool) -> tuple[bool, bool]:
     """Whether the last period may be unfinished, and whether that is the likelier."""
-    if early or (share := low_ending(found)) is None:
+    if early or (share := _low_ending(found)) is None:
         return early, early
     return True, found.calendar.per_year > 1 or share < LOW_FOR_A_YEAR

@@ -1,6 +1,7 @@
 """Bytes to a grid of cells to a typed Table, with a note for every guess."""
 
 from fitsheet.tables.columns.date_spellings import MONTH_NUMBERS
+from fitsheet.tables.columns.dates import DAY_ZERO, FIRST_SAFE_DAY, Moments
 from fitsheet.tables.columns.infer_kind import MOST_ORDERED
 from fitsheet.tables.columns.labels import YES_NO, label_key, places_by_key
 from fitsheet.tables.columns.spellings import BLANK_LABELS
@@ -22,7 +23,9 @@ from fitsheet.tables.table import (
 
 __all__ = [
     "BLANK_LABELS",
+    "DAY_ZERO",
     "ENCODINGS",
+    "FIRST_SAFE_DAY",
     "MONTH_NUMBERS",
     "MOST_ORDERED",
     "NO_MARKS",
@@ -33,6 +36,7 @@ __all__ = [
     "DateOrder",
     "DecimalMark",
     "Kind",
+    "Moments",
     "ReadAs",
     "Reading",
     "Sheet",

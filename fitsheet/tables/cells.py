@@ -10,9 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
-Positions = NDArray[np.integer[Any]]
+from mlcore.types import Floats, Ints, Mask
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -88,14 +87,14 @@ class Cells:
         """A fresh array of the stored numbers."""
         return np.full(len(self), np.nan) if self.stored is None else self.stored.copy()
 
-    def take(self, positions: Positions) -> "Cells":
+    def take(self, positions: Ints) -> "Cells":
         """The cells at `positions`, which rise. An unbroken run is not copied."""
         if len(positions) and is_run(positions):
             run = slice(int(positions[0]), int(positions[-1]) + 1)
             return Cells(self.text[run], None if self.stored is None else self.stored[run])
         return self.rearranged(positions)
 
-    def rearranged(self, positions: Positions) -> "Cells":
+    def rearranged(self, positions: Ints) -> "Cells":
         stored = None if self.stored is None else self.stored[positions]
         return Cells(self.text.take(positions), stored)
 
@@ -125,10 +124,10 @@ class Cells:
                 text = pc.replace_substring(text, wide, plain)
         return Cells(text, self.stored)
 
-    def texts(self, positions: Positions | Sequence[int]) -> list[str]:
+    def texts(self, positions: Ints | Sequence[int]) -> list[str]:
         return list(self.rearranged(np.asarray(positions, np.int64)).written().to_pylist())
 
-    def shapes(self, keep_leading_zeros: bool = False) -> tuple[list[str], Positions]:
+    def shapes(self, keep_leading_zeros: bool = False) -> tuple[list[str], Ints]:
         """The distinct texts once digits are nines ("$9,999.99"), and which of them each cell has.
 
         A million numbers have a handful of shapes, so rules run in Python once for each shape.
@@ -145,12 +144,12 @@ class Cells:
         return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
-def spread(chosen: Mask, codes: Positions) -> Mask:
+def spread(chosen: Mask, codes: Ints) -> Mask:
     """chosen[codes], at once where all or none are chosen."""
     return chosen[codes] if chosen.any() and not chosen.all() else np.full(len(codes), chosen.any())
 
 
-def is_run(positions: Positions) -> bool:
+def is_run(positions: Ints) -> bool:
     return bool(positions[-1] - positions[0] == len(positions) - 1)
 
 

@@ -17,6 +17,7 @@ from fitsheet.tables.sources.sheet_process import split_cells
 from fitsheet.tables.table import Column, Table
 
 NUMBER, CATEGORY, DATE = Column("number"), Column("category"), Column("date")
+CLOCK = Column("number", unit="h:mm:ss")
 
 
 def as_table(data: Table | pd.DataFrame) -> Table:
@@ -42,9 +43,8 @@ def as_table(data: Table | pd.DataFrame) -> Table:
         return as_survey(Table(frame, columns))
     typed = typed_table(texts, frame.index, Options()) if texts else Table(frame, {})
     frame = frame.copy(deep=False)
-    for name, values in (
-        arrays | {name: typed.frame[name].array for name in typed.columns}
-    ).items():
+    arrays |= {name: typed.frame[name].array for name in typed.columns}
+    for name, values in arrays.items():
         frame[name] = values
     columns |= typed.columns
     if lists := texts.keys() - typed.columns.keys():  # options take the place of their list
@@ -76,9 +76,7 @@ def _converted(series: pd.Series) -> tuple[Any, Column] | None:
     if dtype.kind in "fiu":
         return series.to_numpy(np.float64, na_value=np.nan), NUMBER
     if dtype.kind == "m":
-        return series.dt.total_seconds().to_numpy(np.float64) / 3600, Column(
-            "number", unit="h:mm:ss"
-        )
+        return series.dt.total_seconds().to_numpy(np.float64) / 3600, CLOCK
     if isinstance(dtype, pd.PeriodDtype):
         return series.dt.to_timestamp().array, DATE
     if dtype.kind == "M":

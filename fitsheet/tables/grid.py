@@ -10,9 +10,10 @@ import numpy as np
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.notes import Note
-from fitsheet.tables.cells import Cells, Positions
+from fitsheet.tables.cells import Cells
 from fitsheet.tables.table import Reading
 from fitsheet.words import listed
+from mlcore.types import Ints
 
 EXCEL_COLUMNS = 16_384
 Merge = tuple[tuple[int, int], tuple[int, int]]  # (row, column) of two corners, from 0
@@ -36,7 +37,7 @@ class Grid:
     shown: Mapping[int, Shown] = field(default_factory=dict)
     # By column, the rows where a formula sums up other cells of that column.
     summing: Mapping[int, list[int]] = field(default_factory=dict)
-    lengths: Positions = field(default_factory=lambda: np.empty(0, int))  # of a text file's rows
+    lengths: Ints = field(default_factory=lambda: np.empty(0, int))  # of a text file's rows
 
     def rows(self, positions: Iterable[int]) -> list[list[str]]:
         wanted = list(positions)
@@ -74,7 +75,7 @@ def column_position(letters: str) -> int:
     return 26 * before + ord(letters[-1]) - ord("A")
 
 
-def rows_named(positions: Positions | list[int]) -> str:
+def rows_named(positions: Ints | list[int]) -> str:
     """For example "row 4" or "rows 1–3 and 9", from rising positions."""
     numbers = np.asarray(positions) + 1
     breaks = np.flatnonzero(np.diff(numbers) > 1)

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import TypeVar, get_args
 
+from fitsheet.arguments import require_number
 from fitsheet.errors import UserError
 from fitsheet.tables.table import DateOrder, DecimalMark, Frequency, ReadAs
 from fitsheet.words import named, quoted
@@ -69,8 +69,10 @@ class Options:
             raise UserError("Give the sheet by its name.")
         if not isinstance(self.kinds, Mapping | None):
             raise UserError("Give kinds by column, such as {'origin': 'category'}.")
-        _check_whole("header_row", self.header_row, 0, 2**31)
-        _check_whole("header_rows", self.header_rows, 1, MOST_HEADER_ROWS)
+        if self.header_row is not None:
+            require_number("header_row", self.header_row, 0, 2**31, whole=True)
+        if self.header_rows is not None:
+            require_number("header_rows", self.header_rows, 1, MOST_HEADER_ROWS, whole=True)
         _check_choice("separator", self.separator, SEPARATORS)
         _check_choice("frequency", self.frequency, get_args(Frequency))
         _check_orders(self.orders)
@@ -128,8 +130,3 @@ def _check_orders(orders: object) -> None:
                 "Give orders by column, each with two or more different labels from the lowest to "
                 "the highest, such as {'size': ['S', 'M', 'L']}."
             )
-
-
-def _check_whole(option: str, value: int | None, least: int, most: int) -> None:
-    if value is not None and not (isinstance(value, Integral) and least <= int(value) <= most):
-        raise UserError(f"{option} must be a whole number from {least} to {most:,}.")

@@ -17,6 +17,7 @@ Frequency = Literal["year", "quarter", "month"]
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
+OUT_OF = "out of "  # the unit of marks such as 7 / 10
 PLACEHOLDERS = (-999, -9999, -99999, -999.9, -9999.9, -999.99, -99.99)
 
 
@@ -50,6 +51,15 @@ class Column:
     @property
     def read_as(self) -> ReadAs:
         return "ordered" if self.scale else "ticks" if self.tick else self.kind
+
+    @property
+    def is_clock(self) -> bool:
+        """Its values are hours, which a spreadsheet stores as days."""
+        return self.unit.startswith("h:mm")
+
+    @property
+    def is_marks(self) -> bool:
+        return self.unit.startswith(OUT_OF)
 
     def point(self, value: float) -> str:
         """The answer on the scale that is nearest to a value."""

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from fitsheet.tables.cells import Floats, Positions
 from fitsheet.tables.table import PLACEHOLDERS
+from mlcore.types import Floats, Ints
 
 # All nines, or the neighbours that surveys use for "refused" and "does not apply".
 NINES = re.compile(r"-9|-?99+(\.9+)?|-99+00|-[09]\.99+")
@@ -41,7 +41,7 @@ def _run_of_codes(from_the_end: Floats, sign: int) -> int:
     return [*is_code, False].index(False)
 
 
-def _stands_apart(codes: Floats, counts: Positions, real: Floats, rows: int) -> bool:
+def _stands_apart(codes: Floats, counts: Ints, real: Floats, rows: int) -> bool:
     repeats, nearest = counts.sum(), codes[np.abs(codes).argmin()]
     gap, spread = np.abs(real - nearest).min(), real[-1] - real[0]
     if nearest in PLACEHOLDERS and gap > abs(nearest) / 2:

@@ -6,17 +6,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from fitsheet.notes import Answer, Note
-from fitsheet.tables.cells import Mask
+from fitsheet.notes import Answer, Note, guess
 from fitsheet.tables.columns.dates import LAST_SHORT_YEAR, Moments
 from fitsheet.tables.columns.labels import Levels
-from fitsheet.tables.columns.numerals import OUT_OF
 from fitsheet.tables.columns.raw_column import RawColumn
 from fitsheet.tables.columns.spellings import Spelling
 from fitsheet.tables.columns.units import conversion
 from fitsheet.tables.options import Options
 from fitsheet.tables.table import Column
 from fitsheet.words import count, listed, named, number, quoted
+from mlcore.types import Mask
 
 # For each switch: what such cells are, the reading taken by default, and the words for
 # the switch off and on.
@@ -86,8 +85,7 @@ def switch_notes(
         )
         example = quoted(first.cells.texts(np.flatnonzero(cells)[:1])[0].strip())
         answers = (Answer(f"{example} is {words[on]}", switch, on) for on in (taken, not taken))
-        asked = Note(f"{text} Is that right?", "question", tuple(answers))
-        yield asked if given is None else Note(text)
+        yield guess(text, answers, given is not None)
 
 
 def number_notes(raw: RawColumn, like: Column) -> Iterator[Note]:
@@ -121,10 +119,10 @@ def _unit_remarks(raw: RawColumn, like: Column) -> Iterator[str]:
 
     if like.abbreviated:
         yield f"has abbreviated amounts, which were read in full: {example(lambda s: s.suffix)}"
-    elif like.unit.startswith("h:mm"):
+    elif like.is_clock:
         short = example(lambda s: like.minutes_first and len(s.parts) == 2)
         yield f"holds times, which were read as hours: {short or example(lambda s: s.form)}"
-    elif like.unit.startswith(OUT_OF):
+    elif like.is_marks:
         yield f"holds marks {like.unit}: {example(lambda s: s.form)}"
     elif converted := example(
         lambda s: (

@@ -6,14 +6,14 @@ from typing import Generic
 
 import numpy as np
 
-from fitsheet.notes import Answer, Note
+from fitsheet.notes import Answer, Note, guess
 from fitsheet.tables.cells import Cells
-from fitsheet.tables.columns.dates import Dates, Moments
+from fitsheet.tables.columns.dates import Dates
 from fitsheet.tables.columns.numerals import Numerals
 from fitsheet.tables.columns.raw_column import RawColumn
 from fitsheet.tables.options import Options, Value, for_column
 from fitsheet.tables.table import DateOrder, DecimalMark
-from fitsheet.words import named, quoted
+from fitsheet.words import day_words, named, quoted
 
 ORDER_WORDS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
@@ -40,12 +40,12 @@ def decimal_marks(
         first = int(np.argmax(group[0].numerals.where(lambda s: s.is_open)))
         cell = group[0].cells.texts([first])[0].strip()
         grouped = [mark for raw in group if (mark := _thousands_mark(raw))]
-        guess: DecimalMark = "," if grouped.count(".") > grouped.count(",") else "."
-        guessed |= dict.fromkeys((raw.name for raw in group), guess)
+        likelier: DecimalMark = "," if grouped.count(".") > grouped.count(",") else "."
+        guessed |= dict.fromkeys((raw.name for raw in group), likelier)
         # Points are decimal in a comma-separated file or a DataFrame, unless the values object.
         is_dollars = all(r.numerals.count(lambda s: s.currency in ("$", "£")) for r in group)
         if (grouped or separator not in (",", None)) and not (is_dollars and separator == ","):
-            marks: tuple[DecimalMark, ...] = (guess, "," if guess == "." else ".")
+            marks: tuple[DecimalMark, ...] = (likelier, "," if likelier == "." else ".")
             answers = [Answer(_number_label(cell, m), "decimal", m, column) for m in marks]
             notes.append(_question(group, f"numbers such as {quoted(cell)}", answers))
     return Convention(settled, guessed, tuple(notes))
@@ -71,9 +71,9 @@ def date_orders(
     ]
     guessed: dict[str, DateOrder] = {}
     for group, column in _undecided(raws, orderable, settled):
-        guess = _likelier_order(group[0].dates, decimal_comma)
-        guessed |= dict.fromkeys((raw.name for raw in group), guess)
-        notes.append(_order_note(group, guess, column))
+        likelier = _likelier_order(group[0].dates, decimal_comma)
+        guessed |= dict.fromkeys((raw.name for raw in group), likelier)
+        notes.append(_order_note(group, likelier, column))
     for raw in orderable:
         valid = [~np.isnat(raw.dates.in_order(order)) for order in ("dmy", "mdy")]
         mixed = (valid[0] & ~valid[1]).any() and (valid[1] & ~valid[0]).any()
@@ -107,9 +107,9 @@ def _undecided(
 def _question(group: Sequence[RawColumn], what: str, answers: Sequence[Answer]) -> Note:
     text = (
         f"In {named(raw.name for raw in group)}, {what} can be read in two ways. "
-        f"This one was read as {answers[0].label}. Is that right?"
+        f"This one was read as {answers[0].label}."
     )
-    return Note(text, "question", tuple(answers))
+    return guess(text, answers)
 
 
 def _decimal_notes(
@@ -167,27 +167,22 @@ def _likelier_order(dates: Dates, decimal_comma: bool) -> DateOrder:
     return "mdy" if "mdy" in orders and slashed and not decimal_comma else orders[0]
 
 
-def _order_note(group: Sequence[RawColumn], guess: DateOrder, column: str | None) -> Note:
+def _order_note(group: Sequence[RawColumn], likelier: DateOrder, column: str | None) -> Note:
     for raw in group:
         dates = raw.dates
-        orders = [guess, *(order for order in dates.likely_orders() if order != guess)]
-        if guess == "dmy" and dates.is_dotted():  # nobody writes the month first with dots
+        orders = [likelier, *(order for order in dates.likely_orders() if order != likelier)]
+        if likelier == "dmy" and dates.is_dotted():  # nobody writes the month first with dots
             orders = [order for order in orders if order != "mdy"]
         readings = np.array([dates.in_order(order) for order in orders])
         if len(differing := np.flatnonzero(readings.min(axis=0) < readings.max(axis=0))[:1]):
             answers = [
-                Answer(f"{_day(moments[differing])} ({ORDER_WORDS[o]})", "date_order", o, column)
-                for o, moments in zip(orders, readings, strict=True)
+                Answer(f"{day_words(day)} ({ORDER_WORDS[order]})", "date_order", order, column)
+                for order, day in zip(orders, readings[:, differing[0]].tolist(), strict=True)
             ]
             cell = raw.cells.texts(differing)[0]
             return _question(group, f"dates such as {quoted(cell)}", answers)
-    return _order_taken([raw.name for raw in group], guess)
+    return _order_taken([raw.name for raw in group], likelier)
 
 
 def _order_taken(names: Sequence[str], order: DateOrder) -> Note:
     return Note(f"Dates in {named(names)} were read with the {ORDER_WORDS[order]}.")
-
-
-def _day(moments: Moments) -> str:
-    moment = moments[0].item()
-    return f"{moment.day} {moment:%B %Y}"

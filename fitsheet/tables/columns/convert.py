@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.notes import Note
-from fitsheet.tables.cells import Cells, Mask, each_column
+from fitsheet.tables.cells import Cells, each_column
 from fitsheet.tables.columns import cell_notes
 from fitsheet.tables.columns.blank_codes import blank_codes
 from fitsheet.tables.columns.conventions import date_orders, decimal_marks
@@ -22,6 +22,7 @@ from fitsheet.tables.grid import Shown
 from fitsheet.tables.options import CELL_SWITCHES, Options, for_column
 from fitsheet.tables.table import Column, DateOrder, DecimalMark, Source, Table
 from fitsheet.words import named
+from mlcore.types import Mask
 
 
 @dataclass

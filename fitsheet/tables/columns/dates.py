@@ -6,16 +6,19 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from fitsheet.tables.cells import Cells, Floats, Mask, Positions, spread
+from fitsheet.tables.cells import Cells, spread
 from fitsheet.tables.columns.date_spellings import TIME_PARTS, DateSpelling, date_spelling
 from fitsheet.tables.columns.spellings import spelling
 from fitsheet.tables.table import DateOrder
+from mlcore.types import Floats, Ints, Mask
 
 Moments = NDArray[np.datetime64]
 Integers = NDArray[np.int64]
 
 NO_DATE = np.datetime64("NaT", "us")
-EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
+# Dates count days as spreadsheets do, so that a fitted equation works on a date cell as it stands.
+DAY_ZERO = np.datetime64("1899-12-30", "us")
+FIRST_SAFE_DAY = 61  # 1 March 1900; spreadsheets disagree about earlier dates
 FIRST_YEAR = 1500
 # For each month of a thousand years, its first day, counted from 1970.
 MONTH_STARTS = (
@@ -158,7 +161,7 @@ def from_numbers(numbers: Floats) -> Moments:
     moments = np.full(len(numbers), NO_DATE)
     unix = np.datetime64("1970-01-01", "us")
     for low, high, epoch, seconds in (
-        (61, 110_000, EXCEL_EPOCH, 86_400),
+        (FIRST_SAFE_DAY, 110_000, DAY_ZERO, 86_400),
         (1e8, 5e9, unix, 1),
         (1e11, 5e12, unix, 0.001),
     ):
@@ -173,7 +176,7 @@ def from_numbers(numbers: Floats) -> Moments:
 
 
 def _moments(
-    content: NDArray[np.uint8], starts: Positions, spelled: DateSpelling, order: DateOrder
+    content: NDArray[np.uint8], starts: Ints, spelled: DateSpelling, order: DateOrder
 ) -> Moments:
     def part(name: str, absent: int = 0) -> Integers:
         value = np.full(len(starts), 0 if name in spelled.spans else absent, np.int64)

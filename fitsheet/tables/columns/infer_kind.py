@@ -8,7 +8,7 @@ import numpy as np
 
 from fitsheet.errors import UserError
 from fitsheet.notes import Note
-from fitsheet.tables.cells import Cells, Mask
+from fitsheet.tables.cells import Cells
 from fitsheet.tables.columns.dates import Dates, first_year
 from fitsheet.tables.columns.not_amounts import kind_of_numbers
 from fitsheet.tables.columns.numerals import Numerals, accepts
@@ -19,6 +19,7 @@ from fitsheet.tables.columns.ticks import BETWEEN_TICKS, listed_options
 from fitsheet.tables.columns.units import UNITS
 from fitsheet.tables.table import Column, ReadAs
 from fitsheet.words import count, named, quoted
+from mlcore.types import Mask
 
 MOST_STRAYS = 0.2  # the share of unreadable cells that a column of values may have
 MOST_ORDERED = 100

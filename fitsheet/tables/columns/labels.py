@@ -11,9 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fitsheet.tables.cells import Cells, Mask, Positions, spread
+from fitsheet.tables.cells import Cells, spread
 from fitsheet.tables.columns.spellings import BLANK_LABELS
 from fitsheet.tables.table import Column
+from mlcore.types import Ints, Mask
 
 YES_NO = {
     **dict.fromkeys(("yes", "y", "true", "ja", "oui", "sí", "wahr", "vrai", "verdadero"), "yes"),
@@ -60,7 +61,7 @@ def _spelling_key(text: str) -> str:
 @dataclass(frozen=True)
 class Levels:
     values: "pd.Categorical[str]"
-    cells: Positions  # how many each level has
+    cells: Ints  # how many each level has
     blanked: Mask  # cells such as "N/A"
     merged: dict[str, list[str]]  # some of the levels that had several spellings
     merges: int  # how many such levels there are
@@ -144,7 +145,7 @@ def _plain_label(text: str) -> str:
     return whole[1] or whole[2] if whole else label
 
 
-def _sorting(names: pa.StringArray) -> Positions:
+def _sorting(names: pa.StringArray) -> Ints:
     """Alphabetical, except that 2 comes before 10."""
     if len(names) < 10_000 and all(NUMERAL.fullmatch(name or "0") for name in names.to_pylist()):
         return np.argsort([float(name or "0") for name in names.to_pylist()], kind="stable")

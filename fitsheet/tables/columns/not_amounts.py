@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from fitsheet.tables.cells import Floats
 from fitsheet.tables.columns.dates import Moments, from_digits, from_numbers
 from fitsheet.tables.columns.raw_column import RawColumn
 from fitsheet.tables.table import ReadAs
+from mlcore.types import Floats
 
 DATE_NAME = re.compile(r"\b(date|datum|fecha|dob|day|datetime|timestamp|yyyymmdd)\b")
 # Names that are about a moment only when nothing else is in them: not "start salary".

@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fitsheet.tables.cells import Cells, Floats, Mask, Positions, spread
+from fitsheet.tables.cells import Cells, spread
 from fitsheet.tables.columns.spellings import GROUP_MARKS, Spelling, spelling
 from fitsheet.tables.columns.units import MAGNITUDE_WORDS, MAGNITUDES, conversion
-from fitsheet.tables.table import Column, DecimalMark
+from fitsheet.tables.table import OUT_OF, Column, DecimalMark
+from mlcore.types import Floats, Ints, Mask
 
 EXACT_DIGITS = 15  # of a float64, and of Excel
-OUT_OF = "out of "  # the unit of marks such as 7 / 10
 WIDEST_RANGE = 20  # a range's end over its start
 
 
@@ -125,9 +125,7 @@ class Numerals:
         values[unreadable] = np.nan
         return without_codes(values, like), unreadable
 
-    def _read(
-        self, positions: Positions, spelled: Spelling, used: set[str], like: Column
-    ) -> Floats:
+    def _read(self, positions: Ints, spelled: Spelling, used: set[str], like: Column) -> Floats:
         """Cells of one spelling. Those whose numbers make no sense together are infinite."""
         text = self.cells.take(positions).text
         numbers = []
@@ -191,9 +189,9 @@ def accepts(like: Column, spelled: Spelling) -> bool:
     if spelled.bound not in ("", "+") and not like.keep_bounds:
         return False
     if spelled.form == "clock":
-        return like.unit.startswith("h:mm")
+        return like.is_clock
     if spelled.form == "ratio":
-        return like.unit.startswith(OUT_OF) and like.unit.removeprefix(OUT_OF).isdecimal()
+        return like.is_marks and like.unit.removeprefix(OUT_OF).isdecimal()
     return all(_size(like, part) for part in spelled.parts or [spelled])
 
 

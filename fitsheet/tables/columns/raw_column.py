@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fitsheet.notes import Answer, Note
-from fitsheet.tables.cells import DIGITS_TO_NINES, FULL_WIDTH, Cells, Floats
+from fitsheet.notes import Answer, Note, guess
+from fitsheet.tables.cells import DIGITS_TO_NINES, FULL_WIDTH, Cells
 from fitsheet.tables.columns.date_spellings import date_spelling
 from fitsheet.tables.columns.dates import Dates
 from fitsheet.tables.columns.labels import LabelTexts
@@ -14,6 +14,7 @@ from fitsheet.tables.columns.numerals import Numerals, plain_numbers
 from fitsheet.tables.columns.spellings import BLANK_LABELS, spelling
 from fitsheet.tables.table import Column, DateOrder, DecimalMark, ReadAs
 from fitsheet.words import named, quoted
+from mlcore.types import Floats
 
 KIND_WORDS = {"number": "Numbers", "category": "Labels", "date": "Dates", "ticks": "Ticked options"}
 
@@ -75,7 +76,7 @@ class RawColumn:
     def ask(self, doubt: str, taken: ReadAs, other: ReadAs) -> ReadAs:
         answers = [Answer(KIND_WORDS[kind], "kinds", kind, self.name) for kind in (taken, other)]
         text = f"{quoted(self.name)} {doubt}. It was read as {answers[0].label.lower()}."
-        self.notes.append(Note(f"{text} Is that right?", "question", tuple(answers)))
+        self.notes.append(guess(text, answers))
         return taken
 
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from fitsheet.tables.cells import Floats, Mask
 from fitsheet.tables.columns.bands import band_ranks
 from fitsheet.tables.columns.labels import LabelTexts, label_key
 from fitsheet.tables.columns.rating_words import NEUTRAL, phrase, ranks
 from fitsheet.tables.table import Column
+from mlcore.types import Floats, Mask
 
 FEWEST_POINTS, MOST_POINTS = 3, 30
 MOST_STRAYS = 0.03  # the share of cells that may be slips, off the scale

@@ -24,6 +24,7 @@ BLANK_VALUES = {mark.lower() for mark in BLANK_LABELS} | {
 }
 GROUP_MARKS = " '’\xa0\u202f\u2009"
 
+MARKDOWN_RULE = re.compile(r":-+:?|-+:")
 DIGIT = re.compile(r"\d")
 PARTS = re.compile(
     rf"(\D*?)((?:(?<![^\W\d])[.,])?\d(?:[\d.,{GROUP_MARKS}]*\d)?(?:\.?[eE][-+]?\d+)?)(.*)", re.S
@@ -105,9 +106,7 @@ def spelling(shape: str) -> Spelling:
         return TEXT
     if bare.lower() in BLANK_VALUES or re.fullmatch(r": [a-z]{1,2}", bare):  # Eurostat flags blanks
         return Spelling("mark")
-    if CURRENCY.sub("", bare).strip() in DASHES or re.fullmatch(
-        r":-+:?|-+:", bare
-    ):  # also in Markdown
+    if CURRENCY.sub("", bare).strip() in DASHES or MARKDOWN_RULE.fullmatch(bare):
         return Spelling("dash")
     if not DIGIT.search(bare):
         return TEXT

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from os.path import commonprefix
 
 import numpy as np
 
@@ -33,15 +33,9 @@ TOOLS = (
 )
 # Google Forms, and tools like it, add little more than a time.
 STAMPS = {
-    *(
-        "timestamp",
-        "zeitstempel",
-        "horodateur",
-        "marcatemporal",
-        "carimbodedata/hora",
-        "tijdstempel",
-    ),
-    *("informazionicronologiche", "submittedat", "submissiondate", "datesubmitted", "submitdate"),
+    *("timestamp", "zeitstempel", "horodateur", "marcatemporal", "carimbodedata/hora"),
+    *("tijdstempel", "informazionicronologiche"),
+    *("submittedat", "submissiondate", "datesubmitted", "submitdate"),
 }
 SENDERS = {"emailaddress", "email", "username", "ipaddress", "token", "submissionid"}
 LONG_NAME = 40
@@ -131,7 +125,8 @@ def short_labels(names: Sequence[str]) -> dict[str, str]:
     long = sorted(name for name in names if len(name) > LONG_NAME or name.endswith("]"))
     for at, name in enumerate(long):
         neighbours = long[max(at - 1, 0) : at] + long[at + 1 : at + 2]
-        shared = max((_shared_start(name, other) for other in neighbours), key=len, default="")
+        starts = (commonprefix([name, other]) for other in neighbours)  # noqa: RUF071
+        shared = max(starts, key=len, default="")
         if (item := ITEM.fullmatch(name)) and shared.startswith(item["stem"]):
             parts[name] = (item["stem"], item["bracketed"] or item["dashed"])
         elif len(stem := shared.rpartition(" ")[0]) >= 25 and len(name) > LONG_NAME:
@@ -144,12 +139,6 @@ def short_labels(names: Sequence[str]) -> dict[str, str]:
     }
     uses = Counter(labels.values())
     return {name: label for name, label in labels.items() if uses[label] == 1}
-
-
-def _shared_start(one: str, other: str) -> str:
-    return "".join(
-        a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
-    )
 
 
 def _telling_words(stem: str, stems: set[str]) -> str:

@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from fitsheet.tables.cells import Mask
 from fitsheet.tables.columns.labels import LabelTexts, label_key, tidy
 from fitsheet.tables.columns.spellings import BLANK_LABELS
 from fitsheet.tables.table import Column
+from mlcore.types import Mask
 
 TICK_SEPARATORS = ";|\n,"
 BETWEEN_TICKS = re.compile(f"[{TICK_SEPARATORS}]")

@@ -9,7 +9,7 @@ import pandas as pd
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.notes import Note
-from fitsheet.tables.cells import Cells, Positions
+from fitsheet.tables.cells import Cells
 from fitsheet.tables.columns.convert import typed_table
 from fitsheet.tables.columns.dates import first_year
 from fitsheet.tables.columns.raw_column import role_of
@@ -30,6 +30,7 @@ from fitsheet.tables.layout.totals import by_formula, find_totals
 from fitsheet.tables.options import Options
 from fitsheet.tables.table import Table
 from fitsheet.words import listed, named, quoted
+from mlcore.types import Ints
 
 
 def laid_out(grid: Grid, options: Options) -> Table:
@@ -61,7 +62,7 @@ def laid_out(grid: Grid, options: Options) -> Table:
 
 
 def _turned_table(
-    profile: RowProfile, header: Header, body: Positions, periods: dict[int, str], options: Options
+    profile: RowProfile, header: Header, body: Ints, periods: dict[int, str], options: Options
 ) -> Table:
     """Rows that were totals become columns and stay: a total is often the thing to predict."""
     body = set_aside(profile, header.rows, body)[0]
@@ -75,7 +76,7 @@ def _turned_table(
     return _table(new, Header(range(1), header.notes), np.arange(1, len(new.filled)), options)
 
 
-def _table(profile: RowProfile, header: Header, body: Positions, options: Options) -> Table:
+def _table(profile: RowProfile, header: Header, body: Ints, options: Options) -> Table:
     grid = profile.grid
     notes = [*grid.notes, *header.notes, *_skipped_rows(profile, header.rows, body)]
     non_data: list[NonData] = []
@@ -89,7 +90,7 @@ def _table(profile: RowProfile, header: Header, body: Positions, options: Option
     columns, merge_notes = _unmerged(grid, positions, body)
     shown = {name: grid.shown[at] for name, at in positions.items() if at in grid.shown}
 
-    def typed(rows: Positions) -> Table:
+    def typed(rows: Ints) -> Table:
         cells = {name: column.take(rows) for name, column in columns.items()}
         return typed_table(
             cells, pd.Index(rows + 1, copy=False), options, grid.reading.separator, shown
@@ -102,7 +103,7 @@ def _table(profile: RowProfile, header: Header, body: Positions, options: Option
         likely = np.setdiff1d(body[totals.likely], sure)
         found = [
             NonData(sure, "as a summary of other rows"),
-            NonData(likely, "as a total, though the rows do not add up to it", "question"),
+            NonData(likely, "as a total, though the rows do not add up to it", is_sure=False),
         ]
         non_data += [rows for rows in found if len(rows.positions)]
         if len(sure) or len(likely):
@@ -130,15 +131,15 @@ def _header(profile: RowProfile, options: Options) -> Header:
     return Header(rows)
 
 
-def _skipped_rows(profile: RowProfile, header: range, body: Positions) -> Iterator[Note]:
+def _skipped_rows(profile: RowProfile, header: range, body: Ints) -> Iterator[Note]:
     if len(titles := profile.used[profile.used < header.start]):
-        yield NonData(titles, "above the table").note(profile, may_ask=False)
+        yield NonData(titles, "above the table").note(profile)
     if len(blank := body[0] + np.flatnonzero(profile.filled[body[0] : body[-1]] == 0)):
         yield Note(f"Left out empty {rows_named(blank)}.")
 
 
 def _named_columns(
-    profile: RowProfile, header: range, body: Positions
+    profile: RowProfile, header: range, body: Ints
 ) -> tuple[dict[str, int], list[Note]]:
     """Each name with its column's position. A column with neither name nor data is no column."""
     columns = profile.grid.columns
@@ -159,12 +160,12 @@ def _named_columns(
 
 
 def _unmerged(
-    grid: Grid, positions: Mapping[str, int], body: Positions
+    grid: Grid, positions: Mapping[str, int], body: Ints
 ) -> tuple[dict[str, Cells], list[Note]]:
     """A cell merged down over several rows belongs to each of them."""
     columns = {name: grid.columns[position] for name, position in positions.items()}
     names = {position: name for name, position in positions.items()}
-    origins: dict[str, Positions] = {}
+    origins: dict[str, Ints] = {}
     for (top, left), (bottom, _) in grid.merges:
         if body[0] <= top < min(bottom, body[-1]) and left in names:
             name = names[left]
@@ -179,7 +180,7 @@ def _unmerged(
     return columns, notes
 
 
-def _kept_totals(labels: Mapping[int, str], left_out: Positions) -> Iterator[Note]:
+def _kept_totals(labels: Mapping[int, str], left_out: Ints) -> Iterator[Note]:
     if kept := [position for position in labels if position not in left_out]:
         yield Note(
             f"Kept {rows_named(kept)} as data: the numbers are not the totals of other rows, "

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitsheet.notes import Answer, Note
+from fitsheet.notes import Answer, Note, guess
 from fitsheet.tables.columns.raw_column import role_of
 from fitsheet.tables.columns.spellings import spelling
 from fitsheet.tables.columns.units import UNITS
 from fitsheet.tables.grid import rows_named
 from fitsheet.tables.layout.names import PROMPTS, is_import_ids, is_qualtrics
 from fitsheet.tables.layout.row_profile import SEARCHED_ROWS, Row, RowProfile
-from fitsheet.words import named
 
 MOST_GUESSED_ROWS = 3
 YEAR = re.compile(r"(?:1[89]|20)\d\d")
@@ -169,11 +168,12 @@ def _is_series(profile: RowProfile, row: Row) -> bool:
 def _doubtful(profile: RowProfile, position: int, is_header: bool) -> Header:
     answers = [Answer("Column names", "header_row", position + 1), Answer("Data", "header_row", 0)]
     answers = answers if is_header else answers[::-1]
-    text = (
-        f"Row {position + 1} ({named(filter(None, profile.row(position)), 4)}) was read as "
-        f"{answers[0].label.lower()}. Is that right?"
-    )
-    return Header(range(position, position + is_header), (Note(text, "question", tuple(answers)),))
+    text = f"Row {position + 1} ({profile.shown(position)}) was read as {answers[0].label.lower()}."
+    return Header(range(position, position + is_header), (guess(text, answers),))
+
+
+def _names_from(profile: RowProfile, position: int) -> Answer:
+    return Answer(f"Row {position + 1}: {profile.shown(position)}", "header_row", position + 1)
 
 
 def _ends_settings(profile: RowProfile, last: int, first_data: int) -> bool:
@@ -186,26 +186,18 @@ def _ends_settings(profile: RowProfile, last: int, first_data: int) -> bool:
 
 
 def _doubtful_settings(profile: RowProfile, first_data: int, top: int) -> Header:
-    answers = (
-        Answer("Letters", "header_row", 0),
-        Answer(f"Row {top + 1}: {named(filter(None, profile.row(top)), 4)}", "header_row", top + 1),
-    )
+    answers = (Answer("Letters", "header_row", 0), _names_from(profile, top))
     text = "No row above the data looks like column names, so columns are named by their letters."
-    return Header(
-        range(first_data, first_data), (Note(f"{text} Is that right?", "question", answers),)
-    )
+    return Header(range(first_data, first_data), (guess(text, answers),))
 
 
 def _doubtful_title(profile: RowProfile, taken: int, above: int) -> Header:
     """The rows above the header are as full as it is, so the first of them may be the header."""
     while above > 0 and profile.filled[above - 1] == profile.filled[taken]:
         above -= 1
-    answers = tuple(
-        Answer(f"Row {at + 1}: {named(filter(None, profile.row(at)), 4)}", "header_row", at + 1)
-        for at in (taken, above)
-    )
-    text = f"The column names were taken from row {taken + 1}. Is that right?"
-    return Header(range(taken, taken + 1), (Note(text, "question", answers),))
+    answers = (_names_from(profile, at) for at in (taken, above))
+    text = f"The column names were taken from row {taken + 1}."
+    return Header(range(taken, taken + 1), (guess(text, answers),))
 
 
 def _header_ending_at(profile: RowProfile, last: int) -> Header:
@@ -232,9 +224,9 @@ def _doubtful_depth(profile: RowProfile, rows: range) -> Header:
         Answer("Part of the column names", "header_rows", len(rows)),
         Answer("Data", "header_rows", len(rows) - 1),
     )
-    cells = named(filter(None, profile.row(rows[-1])), 4)
-    text = f"Row {rows.stop} ({cells}) was read as part of the column names. Is that right?"
-    return Header(rows, (Note(text, "question", answers),))
+    cells = profile.shown(rows[-1])
+    text = f"Row {rows.stop} ({cells}) was read as part of the column names."
+    return Header(rows, (guess(text, answers),))
 
 
 def _belongs_above(profile: RowProfile, position: int) -> bool:

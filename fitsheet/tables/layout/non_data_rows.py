@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from fitsheet.notes import Answer, Level, Note
-from fitsheet.tables.cells import Positions, is_run
+from fitsheet.notes import Answer, Note, guess
+from fitsheet.tables.cells import is_run
 from fitsheet.tables.columns.raw_column import role_of
 from fitsheet.tables.grid import rows_named
 from fitsheet.tables.layout.row_profile import RowProfile
-from fitsheet.words import named
+from mlcore.types import Ints
 
 NOTE_START = re.compile(
     r"[*©†#]|[-_=]{3}|\(?\d\)|\[\w\]|\(\d+ rows?|(sources?|notes?|footnotes?|quelle|fuente|stand"
@@ -25,22 +25,18 @@ SEARCHED_ROWS = 200
 
 @dataclass(frozen=True)
 class NonData:
-    positions: Positions
+    positions: Ints
     reason: str  # completes "Left out row 9, …"
-    level: Level = "info"
+    is_sure: bool = True
 
-    def note(self, profile: RowProfile, may_ask: bool) -> Note:
-        cells = named(filter(None, profile.row(int(self.positions[0]))), 3)
+    def note(self, profile: RowProfile, may_ask: bool = False) -> Note:
+        cells = profile.shown(int(self.positions[0]), 3)
         text = f"Left out {rows_named(self.positions)}, {self.reason} ({cells})."
-        if self.level != "question" or not may_ask:
-            return Note(text, "info" if self.level == "question" else self.level)
         answers = (Answer("Leave out", "keep_rows", False), Answer("Keep", "keep_rows", True))
-        return Note(f"{text} Is that right?", "question", answers)
+        return guess(text, answers, self.is_sure or not may_ask)
 
 
-def set_aside(
-    profile: RowProfile, header: range, body: Positions
-) -> tuple[Positions, list[NonData]]:
+def set_aside(profile: RowProfile, header: range, body: Ints) -> tuple[Ints, list[NonData]]:
     non_data = []
     for rule in (_repeated_headers, _second_table, _footnotes, _remarks, _overlong_rows):
         for found in rule(profile, header, body):
@@ -50,7 +46,7 @@ def set_aside(
     return body, non_data
 
 
-def short_rows(profile: RowProfile, header: range, body: Positions) -> Iterator[Note]:
+def short_rows(profile: RowProfile, header: range, body: Ints) -> Iterator[Note]:
     lengths = profile.grid.lengths
     if len(lengths) and header:
         if profile.grid.reading.separator == " " and lengths[header[-1]] > lengths[body].max():
@@ -64,7 +60,7 @@ def short_rows(profile: RowProfile, header: range, body: Positions) -> Iterator[
             yield Note(text, "warning")
 
 
-def _repeated_headers(profile: RowProfile, header: range, body: Positions) -> Iterator[NonData]:
+def _repeated_headers(profile: RowProfile, header: range, body: Ints) -> Iterator[NonData]:
     for position in header:
         repeats = body
         for cells in profile.grid.columns.values():
@@ -79,7 +75,7 @@ def _repeated_headers(profile: RowProfile, header: range, body: Positions) -> It
                 yield NonData(repeats, "where the header is repeated")
 
 
-def _second_table(profile: RowProfile, header: range, body: Positions) -> Iterator[NonData]:
+def _second_table(profile: RowProfile, header: range, body: Ints) -> Iterator[NonData]:
     if is_run(body):
         return
     after_gaps = np.flatnonzero(profile.filled[body[1:] - 1] == 0)[:30] + 1
@@ -92,11 +88,11 @@ def _second_table(profile: RowProfile, header: range, body: Positions) -> Iterat
             has_values = "number" in map(role_of, profile.row(int(body[place + 1])))
             over_values = profile.count_values(position)[1] > 0
             if len(roles) > 1 and has_values and over_values and not any(profile.recurs(position)):
-                yield NonData(body[start:], "which look like another table", "question")
+                yield NonData(body[start:], "which look like another table", is_sure=False)
                 return
 
 
-def _footnotes(profile: RowProfile, header: range, body: Positions) -> Iterator[NonData]:
+def _footnotes(profile: RowProfile, header: range, body: Ints) -> Iterator[NonData]:
     start = len(body)
     for place in range(len(body) - 1, max(0, len(body) - SEARCHED_ROWS), -1):
         position = int(body[place])
@@ -126,7 +122,7 @@ def _footnotes(profile: RowProfile, header: range, body: Positions) -> Iterator[
     yield NonData(body[start:], "as notes below the table")
 
 
-def _remarks(profile: RowProfile, header: range, body: Positions) -> Iterator[NonData]:
+def _remarks(profile: RowProfile, header: range, body: Ints) -> Iterator[NonData]:
     """Ruled lines under the header, and comments or section titles among the rows."""
     lone = body[(profile.filled == 1)[body]][:SEARCHED_ROWS].tolist() if profile.width > 1 else []
     profile.load(lone)
@@ -144,7 +140,7 @@ def _remarks(profile: RowProfile, header: range, body: Positions) -> Iterator[No
     yield NonData(np.array(sorted(found), int), "as remarks among the data")
 
 
-def _overlong_rows(profile: RowProfile, header: range, body: Positions) -> Iterator[NonData]:
+def _overlong_rows(profile: RowProfile, header: range, body: Ints) -> Iterator[NonData]:
     """A separator inside a cell moves every later cell into the wrong column."""
     lengths = profile.grid.lengths
     if len(lengths) and lengths.min() < lengths.max():
@@ -154,4 +150,4 @@ def _overlong_rows(profile: RowProfile, header: range, body: Positions) -> Itera
             if position >= width:
                 spills |= cells.filled()
         reason = "where there are more cells than columns, so some may be in the wrong place"
-        yield NonData(body[spills[body]], reason, "question")
+        yield NonData(body[spills[body]], reason, is_sure=False)

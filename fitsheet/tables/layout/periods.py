@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from fitsheet.errors import UserError
-from fitsheet.notes import Answer, Note
-from fitsheet.tables.cells import Cells, Positions
+from fitsheet.notes import Answer, Note, guess
+from fitsheet.tables.cells import Cells
 from fitsheet.tables.columns.date_spellings import MONTH_NUMBERS, date_spelling
 from fitsheet.tables.columns.dates import first_year
 from fitsheet.tables.columns.raw_column import role_of
@@ -17,6 +17,7 @@ from fitsheet.tables.layout.names import header_names
 from fitsheet.tables.layout.row_profile import RowProfile
 from fitsheet.tables.table import Frequency
 from fitsheet.words import listed, named, quoted
+from mlcore.types import Ints
 
 FEWEST_PERIODS = 4
 YEAR = re.compile(r"(?:FY|CY)? ?((?:1[89]|20)\d\d)(?: ?[AEFP]| \[YR\d+\])?", re.I)
@@ -53,7 +54,7 @@ def turn_question(periods: dict[int, str]) -> Note:
     return Note(text, "question", answers, kind="turn")
 
 
-def turned(profile: RowProfile, header: range, body: Positions, periods: dict[int, str]) -> Grid:
+def turned(profile: RowProfile, header: range, body: Ints, periods: dict[int, str]) -> Grid:
     """A row for each period, or for each column but the first, and a column for each row."""
     grid = profile.grid
     names = dict(zip(grid.columns, header_names(profile, header), strict=True))
@@ -92,8 +93,8 @@ def _titles(left: list[list[str]]) -> list[str]:
 
 
 def of_one_frequency(
-    profile: RowProfile, body: Positions, given: Frequency | None
-) -> tuple[Positions, list[Note]]:
+    profile: RowProfile, body: Ints, given: Frequency | None
+) -> tuple[Ints, list[Note]]:
     """Statistics offices stack years, quarters and months in one column. One of them is kept."""
     for cells in list(profile.grid.columns.values())[:3]:
         column = cells.take(body)
@@ -113,8 +114,7 @@ def of_one_frequency(
             f"The sheet mixes {listed(ADJECTIVES[f].lower() for f in present)} figures. Only the "
             f"{ADJECTIVES[taken].lower()} ones were read."
         )
-        note = Note(text) if given else Note(f"{text} Is that right?", "question", tuple(answers))
-        return body[(lengths == "") | (lengths == taken)], [note]
+        return body[(lengths == "") | (lengths == taken)], [guess(text, answers, bool(given))]
     return body, []
 
 

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from fitsheet.tables.cells import Positions
 from fitsheet.tables.columns.raw_column import role_of
 from fitsheet.tables.grid import Grid
+from fitsheet.words import named
+from mlcore.types import Ints
 
 SEARCHED_ROWS = 400
 VALUES = ("number", "date")
@@ -21,7 +22,7 @@ class RowProfile:
         self.filled = np.zeros(max(map(len, grid.columns.values())), np.int32)  # cells in each row
         for cells in grid.columns.values():
             self.filled += cells.filled()
-        self.used: Positions = np.flatnonzero(self.filled)
+        self.used: Ints = np.flatnonzero(self.filled)
         self._rows: dict[int, Row] = {}
         near = self.used[: 2 * SEARCHED_ROWS]
         self.width = int(np.sort(self.filled[near])[len(near) * 3 // 4])
@@ -38,6 +39,9 @@ class RowProfile:
         if position not in self._rows:
             self.load(range(position, min(position + 8, len(self.filled))))
         return self._rows[position]
+
+    def shown(self, position: int, most: int = 4) -> str:
+        return named(filter(None, self.row(position)), most)
 
     @cached_property
     def valued(self) -> dict[int, str]:

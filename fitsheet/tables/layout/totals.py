@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fitsheet.tables.cells import Floats, Mask, Positions
 from fitsheet.tables.grid import Grid
 from fitsheet.tables.table import Table
+from mlcore.types import Floats, Ints, Mask
 
 SUM_WORDS = (
     "totals?|sub-? ?total|totale|totaal|totalt|totaux|sum|summe|zwischensumme|gesamt|insgesamt"
@@ -37,12 +37,12 @@ LAST_ROWS = 3
 class Totals:
     """Places among the table's rows."""
 
-    sure: Positions
-    likely: Positions  # called a total and far too large, though the rows do not add up to it
+    sure: Ints
+    likely: Ints  # called a total and far too large, though the rows do not add up to it
     kept: Mapping[int, str]  # called a total, and data by its numbers
 
 
-def by_formula(grid: Grid, body: Positions) -> Positions:
+def by_formula(grid: Grid, body: Ints) -> Ints:
     """The rows where a formula sums up a column of data, unless most of its rows have one."""
     found: set[int] = set()
     for at, rows in grid.summing.items():
@@ -98,7 +98,7 @@ def _summary_labels(table: Table) -> dict[int, str]:
     return dict(sorted(found.items())) if len(found) < len(table.frame) - 1 else {}
 
 
-def _summary_codes(labels: pd.Index) -> Positions:
+def _summary_codes(labels: pd.Index) -> Ints:
     if len(labels) < 500:  # Arrow is quick, once it has spent milliseconds on compiling the pattern
         return np.flatnonzero([bool(re.search(SUMMARY, label)) for label in labels.tolist()])
     found = pc.match_substring_regex(pa.array(labels, pa.string()), SUMMARY)

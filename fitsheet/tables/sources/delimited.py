@@ -14,13 +14,14 @@ import pyarrow.csv
 
 from fitsheet.errors import UserError
 from fitsheet.notes import Note
-from fitsheet.tables.cells import Cells, Positions, each_column
+from fitsheet.tables.cells import Cells, each_column
 from fitsheet.tables.columns.spellings import spelling
 from fitsheet.tables.grid import Grid, check_cells
 from fitsheet.tables.options import SEPARATORS
 from fitsheet.tables.sources.separators import find_separator, is_well_quoted, mend_quotes, records
 from fitsheet.tables.sources.spaced import spaces_to_tabs
 from fitsheet.tables.table import Reading
+from mlcore.types import Ints
 
 SAMPLE_BYTES = 2**16
 CACHED_BYTES, BLOCK_BYTES = 2**18, 2**21
@@ -201,7 +202,7 @@ def _parsed(content: bytes, mark: str, width: int, ragged: dict[int, str] | None
 
 def _split(
     content: bytes, mark: str, width: int, to_cells: Callable[[Any], Cells]
-) -> tuple[list[Cells], Positions]:
+) -> tuple[list[Cells], Ints]:
     """The columns, and the number of cells in each row."""
     ragged: dict[int, str] = {}
     table = None

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 
-from fitsheet.notes import Answer, Note
+from fitsheet.notes import Answer, Note, guess
 from fitsheet.tables.columns.raw_column import role_of
 from fitsheet.tables.columns.spellings import spelling
 from fitsheet.tables.grid import rows_named
@@ -43,8 +43,8 @@ def find_separator(sample: str, is_whole: bool) -> tuple[str, list[Note]]:
         if not all(line.count(",") == 1 and '"' not in line for line in lines[1:]):
             return "", []
         answers = (Answer("One number", "separator", ""), Answer("Two cells", "separator", ","))
-        text = f"Each line, such as {quoted(lines[1])}, was read as one number. Is that right?"
-        return "", [Note(text, "question", answers)]
+        text = f"Each line, such as {quoted(lines[1])}, was read as one number."
+        return "", [guess(text, answers)]
     present = [
         mark for mark, rows in splits.items() if sum(len(row) > 1 for row in rows) > len(rows) / 4
     ]

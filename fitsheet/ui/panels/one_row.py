@@ -10,14 +10,14 @@ import streamlit as st
 from fitsheet.analysis import Analysis, one_row
 from fitsheet.analysis.in_use import InUse
 from fitsheet.analysis.one_row import Cell, OneRow
-from fitsheet.data.values import BLANK, DAY_ZERO
+from fitsheet.data.values import BLANK
 from fitsheet.errors import UserError
-from fitsheet.export.target_format import is_clock
 from fitsheet.model.model import Model
 from fitsheet.model.terms.timeline import timeline_in
 from fitsheet.present.charts.base import Chart
 from fitsheet.present.charts.predictions import profile_chart, waterfall
 from fitsheet.present.sentences import predictions as words
+from fitsheet.tables import DAY_ZERO
 from fitsheet.ui import controls, guard, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.session import session
@@ -123,7 +123,7 @@ def _field(row: OneRow, name: str) -> None:
         session().choose(typed=session().analysis.plan.typed | {name: value}, watched=name)
 
     label = text.plain(shortened(column.label or name, 40))
-    label += " (%)" if column.percent else " (hours)" * is_clock(column)
+    label += " (%)" if column.percent else " (hours)" * column.is_clock
     if choices := _choices(row.model, name):
         own = {cell: words.cell_text(cell, column)} if cell not in choices else {}
         controls.select(label, key, choices | own, cell, changed)

@@ -1,7 +1,12 @@
 """From a cell as a spreadsheet stores it to the number that the model takes."""
 
+import numpy as np
+
+from fitsheet.data.values import to_dates
 from fitsheet.export.cell_text import string
-from fitsheet.tables import Column
+from fitsheet.export.sheets import DATE_FORMAT
+from fitsheet.export.target_format import Style
+from fitsheet.tables import LAST_SHORT_YEAR, Column
 
 # 0 in most workbooks, and 1,462 in one that counts its days from 1904.
 DAYS_BEHIND = "36526-DATE(2000,1,1)"
@@ -34,8 +39,34 @@ def from_number(cell: str, column: Column) -> str:
         return f"ROUND(24*{cell},12)"  # or 17:00 lies a hair outside a range that ends at 17
     if column.kind != "date":
         return cell
+    if column.code_digits:
+        return _unpacked(cell, column)
     day = f'DATE(LEFT({cell},4),MID({cell},5,2),MID({cell}&"01",7,2))'
     return f'IF({cell}>150000,{day}+VALUE(MID({cell}&"0000",9,2))/24,{cell})'
+
+
+def _unpacked(cell: str, column: Column) -> str:
+    """A date such as 030421, or an error where the digits make none."""
+    text = f'TEXT({cell},"{"0" * column.code_digits}")'
+    parts = (f"VALUE(MID({text},{start}))" for start in ("1,2", "3,2", "5,9"))
+    day, month, year = map(dict(zip(column.date_order or "dmy", parts, strict=True)).get, "dmy")
+    if column.code_digits == 6:
+        year = f"IF({year}>99,NA(),{year}+IF({year}>{LAST_SHORT_YEAR},1900,2000))"
+    date = f"DATE({year},{month},{day})"
+    return f"IF(MONTH({date})={month},{date},NA())"
+
+
+def as_stored(value: float, column: Column) -> tuple[float, str]:
+    """A value as it is typed, and the number format that shows it."""
+    if column.is_clock:
+        return value / 24, Style(column, 0).code
+    if column.kind != "date":
+        return value, "0.0#%" if column.percent else "General"
+    if not column.code_digits:
+        return value, DATE_FORMAT
+    codes = {"d": "%d", "m": "%m", "y": "%y" if column.code_digits == 6 else "%Y"}
+    pattern = "".join(codes[part] for part in column.date_order or "dmy")
+    return float(to_dates(np.array([value]))[0].strftime(pattern)), "0" * column.code_digits
 
 
 def as_days(date: str) -> str:

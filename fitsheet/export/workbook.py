@@ -11,6 +11,7 @@ from fitsheet.export.cell_text import printable
 from fitsheet.export.input_cells import ROW, CellValue, WorkingColumn
 from fitsheet.export.reference_sheets import HEADING_ROW, References, titled_sheet
 from fitsheet.export.sheets import Book, Sheet, write_text
+from fitsheet.export.stored_cells import as_stored
 from fitsheet.export.survey_cells import typed_columns, typed_example
 from fitsheet.export.target_format import Style, in_hours
 from fitsheet.export.working import Working
@@ -89,13 +90,8 @@ def _write_input(
                 *whole_column, choices | {"error_type": "information", "error_message": warning}
             )
     else:
-        code = "0.0#%" if written.percent else "General"
-        if written.is_clock:
-            code, example = Style(written, 0).code, float(example) / 24
-        look = {
-            "num_format": sheets.DATE_FORMAT if written.kind == "date" else code,
-            "align": "right",
-        }
+        example, code = as_stored(float(example), written)
+        look = {"num_format": code, "align": "right"}
     heading = book.add_format(sheets.HEADING | look | {"num_format": "General"})
     write_text(sheet, HEADING_ROW, column, name, heading)
     width = sheets.fitting_width(name, example if isinstance(example, str) else "", most=24)

@@ -1,7 +1,7 @@
 """Bytes to a grid of cells to a typed Table, with a note for every guess."""
 
 from fitsheet.tables.columns.date_spellings import MONTH_NUMBERS
-from fitsheet.tables.columns.dates import DAY_ZERO, FIRST_SAFE_DAY, Moments
+from fitsheet.tables.columns.dates import DAY_ZERO, FIRST_SAFE_DAY, LAST_SHORT_YEAR, Moments
 from fitsheet.tables.columns.infer_kind import MOST_ORDERED
 from fitsheet.tables.columns.labels import YES_NO, label_key, places_by_key
 from fitsheet.tables.columns.spellings import BLANK_LABELS
@@ -26,6 +26,7 @@ __all__ = [
     "DAY_ZERO",
     "ENCODINGS",
     "FIRST_SAFE_DAY",
+    "LAST_SHORT_YEAR",
     "MONTH_NUMBERS",
     "MOST_ORDERED",
     "NO_MARKS",

@@ -10,6 +10,7 @@ import pandas as pd
 from fitsheet.errors import UserError
 from fitsheet.tables.columns.convert import read_as, texts_by_row
 from fitsheet.tables.columns.labels import label_key
+from fitsheet.tables.columns.not_amounts import packed_digits
 from fitsheet.tables.columns.raw_column import RawColumn
 from fitsheet.tables.frames import cells_of
 from fitsheet.tables.table import Column, Source, Table
@@ -73,6 +74,8 @@ def conform(table: Table, name: str, like: Column) -> tuple[pd.Series, Mapping[A
     if like.tick_of and label_key(name) != label_key(like.tick_of):  # the option's own column
         like = replace(like, tick_of="")
     raw = RawColumn(name, source.cells, like.read_as)
+    if like.kind == "date":
+        raw.packed_digits = like.code_digits or packed_digits(raw, True)
     if like.read_as in ("number", "date"):
         like = _with_own_conventions(like, own or Column("category"), source, raw)
     values, strays = read_as(raw, like)
@@ -87,7 +90,8 @@ def _is_ready(table: Table, name: str, like: Column) -> bool:
         is_given = table.reading is None and table.frame[name].dtype == np.float64
         return own.scale == like.scale or is_given
     is_same_tick = not like.tick or own.tick == like.tick
-    return own.kind == like.kind != "number" and not like.code_digits and is_same_tick
+    is_codes = like.kind == "category" and like.code_digits
+    return own.kind == like.kind != "number" and not is_codes and is_same_tick
 
 
 def _with_own_conventions(like: Column, own: Column, source: Source, raw: RawColumn) -> Column:
@@ -96,7 +100,8 @@ def _with_own_conventions(like: Column, own: Column, source: Source, raw: RawCol
         s: True for s in ("dash_is_zero", "keep_bounds", "abbreviated") if getattr(own, s)
     }
     order = source.date_order or raw.settled_order() or like.date_order or own.date_order
-    if like.date_order == "ymd" and "ymd" in raw.dates.fitting_orders():
-        order = "ymd"  # 21/04/25 rules out month first, but not year first
+    is_kept = like.date_order == "ymd" or like.code_digits
+    if is_kept and like.date_order in raw.dates.fitting_orders():
+        order = like.date_order  # 21/04/25 rules out month first, but not year first
     decimal = source.decimal or raw.settled_decimal() or like.decimal or own.decimal
     return replace(like, decimal=decimal, date_order=order, **chosen)

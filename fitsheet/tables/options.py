@@ -63,6 +63,7 @@ class Options:
     orders: Mapping[str, Sequence[str]] | None = None
     frequency: Frequency | None = None
     turn: bool | None = None
+    fill_down: bool | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.sheet, str | None):
@@ -76,7 +77,7 @@ class Options:
         _check_choice("separator", self.separator, SEPARATORS)
         _check_choice("frequency", self.frequency, get_args(Frequency))
         _check_orders(self.orders)
-        for option in ("keep_rows", "turn", "placeholder_is_blank", *CELL_SWITCHES):
+        for option in ("keep_rows", "turn", "fill_down", "placeholder_is_blank", *CELL_SWITCHES):
             _check_choice(option, getattr(self, option), (True, False))
         for option, choices in BY_COLUMN.items():
             given = getattr(self, option)

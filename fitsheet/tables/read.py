@@ -51,6 +51,7 @@ def read_table(
     orders: Mapping[str, Sequence[str]] | None = None,
     frequency: Frequency | None = None,
     turn: bool | None = None,
+    fill_down: bool | None = None,
 ) -> Table:
     """Read a spreadsheet or a text table. Each keyword overrules a guess: see docs/files.md."""
     options = Options(
@@ -70,6 +71,7 @@ def read_table(
         orders=orders,
         frequency=frequency,
         turn=turn,
+        fill_down=fill_down,
     )
     path = source if isinstance(source, str | PathLike) else getattr(source, "name", "")
     content = _content(source)

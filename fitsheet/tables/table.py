@@ -37,7 +37,7 @@ class Column:
     keep_flagged: bool = True  # "78115 b" is 78115
     placeholder_is_blank: bool = False  # −999 is a blank
     na_is_label: bool = False  # "NA" is North America or Namibia
-    code_digits: int = 0  # the length of codes such as 02134, whose zeros Excel drops
+    code_digits: int = 0  # of codes such as 02134, or dates such as 030421: Excel drops their zeros
     blank_codes: tuple[float, ...] = ()  # numbers such as 99 that stand for a blank
     minutes_first: bool = False  # 49:49 is minutes and seconds
     spans_years: bool = False  # 2008/09 is the year that starts in 2008

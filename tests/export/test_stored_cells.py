@@ -32,6 +32,7 @@ COLUMNS = {
     "duration": (lambda u: timedelta(seconds=round(150_000 * u)), "[h]:mm:ss"),
     "day": (lambda u: START + timedelta(round(700 * u)), "dd/mm/yyyy"),
     "date": (lambda u: int(f"{START + timedelta(round(700 * u)):%Y%m%d}"), "General"),
+    "date sold": (lambda u: int(f"{START + timedelta(round(700 * u)):%m%d%y}"), "General"),
     "weight": (lambda u: f"{1 + 30 * u:.1f} kg", "General"),
     "views": (lambda u: f"{1 + 1900 * u:.0f}K" if u < 0.5 else f"{2 * u:.2f}M", "General"),
     "town": (lambda u: ["Leeds", "York", "Bath"][int(3 * u)], "General"),

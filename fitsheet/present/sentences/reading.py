@@ -31,6 +31,7 @@ PHRASES: dict[str, Mapping[Any, str]] = {
         False: "codes such as 99 are numbers",
     },
     "turn": {True: "the sheet is turned", False: "the sheet is not turned"},
+    "fill_down": {True: "group labels are filled down", False: "group labels are not filled down"},
 }
 PATTERNS = {
     "sheet": "the sheet “{}”",

@@ -153,7 +153,9 @@ def _column(
     raw: RawColumn, decimal: DecimalMark | None, order: DateOrder | None, options: Options
 ) -> Column:
     if raw.kind == "date":
-        return Column("date", date_order=order, spans_years=raw.spans_years)
+        return Column(
+            "date", date_order=order, spans_years=raw.spans_years, code_digits=raw.packed_digits
+        )
     if raw.scale:
         return raw.scale
     if raw.kind == "category":

@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fitsheet.tables.cells import Cells, spread
@@ -29,8 +30,9 @@ SPAN_OF_YEARS = re.compile(r"\s*(?:FY ?)?(\d{4}) ?[-/–] ?(\d\d|\d{4})\s*")
 
 
 class Dates:
-    def __init__(self, cells: Cells) -> None:
-        self.cells = cells
+    def __init__(self, cells: Cells, packed_digits: int = 0) -> None:
+        self.cells = cells = _unpacked(cells, packed_digits) if packed_digits else cells
+        self.is_packed = bool(packed_digits)
         encoded = cells.text.dictionary_encode()  # days repeat, so each is worked out once
         self.distinct_cells = Cells(encoded.dictionary).narrowed()
         self.repeats = encoded.indices.to_numpy()
@@ -76,9 +78,10 @@ class Dates:
         return [order for order in fits if fits[order] == max(fits.values())]
 
     def likely_orders(self) -> list[DateOrder]:
-        """Year first is rare, so on a tie it counts only where it gives the fewest years."""
+        """With marks, year first is rare, so on a tie it counts only where it gives the fewest years."""
         orders = self.fitting_orders()
-        if "ymd" in orders[1:] and self.distinct("ymd", "Y") >= self.distinct(orders[0], "Y"):
+        is_tied = "ymd" in orders[1:] and not self.is_packed
+        if is_tied and self.distinct("ymd", "Y") >= self.distinct(orders[0], "Y"):
             orders.remove("ymd")
         return orders
 
@@ -116,6 +119,15 @@ class Dates:
             spelling(text).role not in ("mark", "dash") for text in self.cells.texts(missed)
         ]
         return moments, unreadable
+
+
+def _unpacked(cells: Cells, digits: int) -> Cells:
+    """With dashes put into dates of so many digits and no marks: 30421 becomes 03-04-21."""
+    text = pc.utf8_trim_whitespace(cells.written())
+    is_packed = pc.match_substring_regex(text, f"^[0-9]{{{digits - 1},{digits}}}$")
+    padded = pc.utf8_lpad(text, digits, "0")
+    dashed = pc.replace_substring_regex(padded, "^(..)(..)", r"\1-\2-")
+    return Cells(pc.if_else(is_packed, dashed, text))
 
 
 def first_year(text: str) -> int | None:

@@ -10,7 +10,7 @@ from fitsheet.errors import UserError
 from fitsheet.notes import Note
 from fitsheet.tables.cells import Cells
 from fitsheet.tables.columns.dates import Dates, first_year
-from fitsheet.tables.columns.not_amounts import kind_of_numbers
+from fitsheet.tables.columns.not_amounts import kind_of_numbers, packed_digits
 from fitsheet.tables.columns.numerals import Numerals, accepts
 from fitsheet.tables.columns.raw_column import RawColumn, role_of
 from fitsheet.tables.columns.scales import MOST_POINTS, chosen_scale, find_scale
@@ -30,6 +30,8 @@ def with_kind(
     name: str, cells: Cells, kind: ReadAs | None = None, order: Sequence[str] | None = None
 ) -> RawColumn:
     raw = RawColumn(name, cells)
+    if kind in (None, "date") and not order:
+        raw.packed_digits = packed_digits(raw, kind == "date")
     raw.kind = kind or ("ordered" if order else _kind(raw))
     if raw.kind == "ordered" and not raw.scale:
         raw.scale = Column("number", scale=tuple(order)) if order else _asked_scale(raw)
@@ -53,6 +55,8 @@ def _asked_scale(raw: RawColumn) -> Column:
 
 
 def _kind(raw: RawColumn) -> ReadAs:
+    if raw.packed_digits:
+        return raw.ask(f"has numbers such as {raw.examples()}, which spell dates", "date", "number")
     if raw.plain:
         return kind_of_numbers(raw, raw.plain[0])
     if _spans_years(raw.sample):

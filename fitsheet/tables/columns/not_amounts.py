@@ -4,26 +4,64 @@ import re
 
 import numpy as np
 
-from fitsheet.tables.columns.dates import Moments, from_digits, from_numbers
+from fitsheet.tables.columns.dates import Dates, Moments, from_digits, from_numbers
 from fitsheet.tables.columns.raw_column import RawColumn
+from fitsheet.tables.columns.spellings import BLANK_LABELS
 from fitsheet.tables.table import ReadAs
 from mlcore.types import Floats
 
-DATE_NAME = re.compile(r"\b(date|datum|fecha|dob|day|datetime|timestamp|yyyymmdd)\b")
+DATE_NAME = re.compile(
+    r"\b(date|datum|fecha|dob|day|datetime|timestamp|(yy)?yymmdd|(ddmm|mmdd)(yy)?yy)\b"
+)
 # Names that are about a moment only when nothing else is in them: not "start salary".
 EVENT_NAME = re.compile(
     r"(last |first )?(joined|hired|born|created|updated|modified|opened|closed|started|ended|"
     r"registered|enrolled|signed( up)?|signup|shipped|delivered|due|expires|expiry|start|end|since|"
     r"until|when|month|period|week|time|hour|yyyymm(ddhh)?)( on| at)?|\w+ed (on|at)|\w+ since"
 )
+RECENT_DAY = 32_000  # in 1987
+MOST_SLIPS = 0.02  # of a column's dates
 CODE_NAME = re.compile(r"\b(code|zip|zipcode|postcode|postal|plz|fips)\b")
+
+
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().strip()
+
+
+def _is_dated(words: str) -> bool:
+    return bool(DATE_NAME.search(words)) and ("day" not in words.split() or words == "day")
+
+
+def packed_digits(raw: RawColumn, is_date: bool = False) -> int:
+    """The length of dates such as 210403 or 03042021, in a column that is, or is named as, a date.
+
+    0 for other cells, and for those that start with a whole year, as 202104 may.
+    """
+    if not (is_date or _is_dated(_words(raw.name))):
+        return 0
+    texts = [text.strip() for text in raw.sample if text not in BLANK_LABELS]
+    if not texts or not all(re.fullmatch(r"[0-9]{5,8}", text) for text in texts):
+        return 0
+    numbers, longest = np.array(texts, float), max(map(len, texts))
+    if longest == 5 and (numbers.min() > RECENT_DAY or len(set(texts)) < 5):
+        return 0  # Excel's day numbers
+    # 190101 and 190201 are firsts of months, and not Januaries.
+    if from_digits(numbers) is not None and (longest == 8 or (numbers % 100 != 1).any()):
+        return 0
+    digits = longest + longest % 2
+    dates = Dates(raw.cells, digits)
+    order = next(iter(dates.fitting_orders()), None)
+    return digits if dates.values(order)[1].sum() <= MOST_SLIPS * dates.spelled.sum() else 0
 
 
 def kind_of_numbers(raw: RawColumn, values: Floats) -> ReadAs:
     """Numbers stay numbers unless the column's name or its values suggest otherwise."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", raw.name).lower().strip()
-    is_dated = DATE_NAME.search(words) and ("day" not in words.split() or words == "day")
-    is_event, is_code = EVENT_NAME.fullmatch(words), CODE_NAME.search(words)
+    words = _words(raw.name)
+    is_dated, is_event, is_code = (
+        _is_dated(words),
+        EVENT_NAME.fullmatch(words),
+        CODE_NAME.search(words),
+    )
     if not (
         is_dated or is_event or is_code or np.fmin.reduce(values[:50], initial=np.inf) > 30_000
     ):

@@ -29,6 +29,7 @@ class RawColumn:
     scale: Column | None = None  # of ordered answers
     options: list[str] = field(default_factory=list)  # of ticks; none if the column is one option
     spans_years: bool = False
+    packed_digits: int = 0  # of dates such as 030421, whose order is not known from their shape
     notes: list[Note] = field(default_factory=list)
 
     @cached_property
@@ -41,7 +42,7 @@ class RawColumn:
 
     @cached_property
     def dates(self) -> Dates:
-        return Dates(self.cells)
+        return Dates(self.cells, self.packed_digits)
 
     @cached_property
     def labels(self) -> LabelTexts:

@@ -9,12 +9,12 @@ import pandas as pd
 from fitsheet.errors import UserError
 from fitsheet.limits import limits
 from fitsheet.notes import Note
-from fitsheet.tables.cells import Cells
 from fitsheet.tables.columns.convert import typed_table
 from fitsheet.tables.columns.dates import first_year
 from fitsheet.tables.columns.raw_column import role_of
 from fitsheet.tables.columns.surveys import as_survey
 from fitsheet.tables.grid import Grid, check_columns, column_letters, rows_named
+from fitsheet.tables.layout.filling import unmerged, with_group_labels
 from fitsheet.tables.layout.header import Header, find_header
 from fitsheet.tables.layout.names import header_names, unique_names
 from fitsheet.tables.layout.non_data_rows import NonData, set_aside, short_rows
@@ -87,7 +87,8 @@ def _table(profile: RowProfile, header: Header, body: Ints, options: Options) ->
     notes += short_rows(profile, header.rows, body)
     positions, naming_notes = _named_columns(profile, header.rows, body)
     options.check_names(positions)
-    columns, merge_notes = _unmerged(grid, positions, body)
+    columns, merge_notes = unmerged(grid, positions, body)
+    columns, group_notes = with_group_labels(columns, body, options.fill_down)
     shown = {name: grid.shown[at] for name, at in positions.items() if at in grid.shown}
 
     def typed(rows: Ints) -> Table:
@@ -111,7 +112,7 @@ def _table(profile: RowProfile, header: Header, body: Ints, options: Options) ->
         notes += _kept_totals({int(body[at]): text for at, text in totals.kept.items()}, sure)
     notes += [rows.note(profile, options.keep_rows is None) for rows in non_data]
     places = {name: positions[column.tick_of or name] for name, column in table.columns.items()}
-    notes += [*naming_notes, *merge_notes, *table.notes]
+    notes += [*naming_notes, *merge_notes, *group_notes, *table.notes]
     return as_survey(replace(table, notes=tuple(notes), positions=places))
 
 
@@ -157,27 +158,6 @@ def _named_columns(
     if repeated := [name for name, at in names.items() if written[at] not in ("", name)]:
         notes.append(Note(f"Columns with a repeated name are called {named(repeated)}."))
     return names, notes
-
-
-def _unmerged(
-    grid: Grid, positions: Mapping[str, int], body: Ints
-) -> tuple[dict[str, Cells], list[Note]]:
-    """A cell merged down over several rows belongs to each of them."""
-    columns = {name: grid.columns[position] for name, position in positions.items()}
-    names = {position: name for name, position in positions.items()}
-    origins: dict[str, Ints] = {}
-    for (top, left), (bottom, _) in grid.merges:
-        if body[0] <= top < min(bottom, body[-1]) and left in names:
-            name = names[left]
-            if name not in origins:
-                origins[name] = np.arange(len(columns[name]))
-            origins[name][top : bottom + 1] = top
-    notes = []
-    for name, origin in origins.items():
-        columns[name] = columns[name].rearranged(origin)
-        filled = rows_named(np.flatnonzero(origin != np.arange(len(origin))))
-        notes.append(Note(f"In {quoted(name)}, merged cells were filled down into {filled}."))
-    return columns, notes
 
 
 def _kept_totals(labels: Mapping[int, str], left_out: Ints) -> Iterator[Note]:

@@ -5,7 +5,6 @@ A condition is a column between 0 and 1, such as "above 40", and a corner is the
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -26,12 +25,13 @@ class Conditions:
     met: Floats  # (m, q)
     owner: Ints  # the input that each is about
 
-    @cached_property
-    def _either_way(self) -> Floats:
-        return np.asfortranarray(np.hstack([self.met, 1 - self.met]))
-
     def columns(self, corners: Sequence[Corner]) -> Floats:
-        return np.array([self._either_way[:, list(corner)].prod(axis=1) for corner in corners]).T
+        met, q = self.met.T, len(self.owner)
+        found = np.ones((len(corners), len(self.met)), met.dtype)
+        for column, corner in zip(found, corners, strict=True):
+            for j in corner:
+                column *= met[j] if j < q else 1 - met[j - q]
+        return found.T
 
     def pair_sums(self, figures: Floats) -> Floats:
         """Σ figures over the rows that meet each two conditions."""
@@ -40,7 +40,9 @@ class Conditions:
         return np.block([[both, first], [first.T, figures.sum() - one - first]])
 
     def sums_within(self, columns: Floats, figures: Floats) -> Floats:
-        return (columns.T * figures) @ self._either_way
+        inside = columns.T * figures
+        sums = inside @ self.met
+        return np.hstack([sums, inside.sum(axis=1, keepdims=True) - sums])
 
 
 def find_corners(

@@ -13,11 +13,13 @@ from fitsheet.advise.best_run import BestRun
 from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.memory import remembered
 from fitsheet.analysis.recommendation import on_every_row
+from fitsheet.data.dataset import Dataset
 from fitsheet.data.inputs import Input
 from fitsheet.data.values import Numbers
 from fitsheet.evaluate.assessment import Scored
 from fitsheet.evaluate.importance import accuracy_lost
 from fitsheet.model.model import Model
+from fitsheet.model.moves import Moves
 from fitsheet.model.telling_changes import telling_effect
 from fitsheet.model.what_if import Probe
 from fitsheet.model.worth import Effect, Worth
@@ -93,10 +95,15 @@ class Effects:
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("input")
 
 
+@remembered()
+def _moves(analysis: Analysis, dataset: Dataset) -> Moves:
+    return Moves(Probe(dataset))
+
+
 @remembered(3)
 def effects(analysis: Analysis, run: Scored, model: Model) -> Effects:
     """`run` is tested for importance. `model` gives the effects: its own, or its refit on all rows."""
-    worth = Worth(model, Probe(run.dataset))
+    worth = Worth(model, _moves(analysis, run.dataset))
     groups = [_strongest_first(worth, group) for group in worth.overlap.groups]
     followers = [{item for lever in group for item in worth.levers[lever]} for group in groups]
     with analysis.working("Finding what matters") as progress:

@@ -51,6 +51,7 @@ class Moves:
         times = self.dataset.times
         self.overlap = Overlap(self.sampled, None if times is None else times[self.sample])
         self._slopes, self._bound = cache(self.overlap.slopes), cache(self.overlap.bound)
+        self.plain_changes: dict[Input, Change] = {}
         whole = np.ones(len(self.sample), dtype=bool)
         for found in self.sampled.values():
             if isinstance(found, Numbers) and found.blank is not None:
@@ -90,7 +91,8 @@ class Moves:
         if change.start is not None:
             return change.start, change.end
         own = places(self.here[change.input])
-        own = np.where(np.isnan(own), np.nanmedian(places(self.sampled[change.input])), own)
+        if (blank := self.here[change.input].blank) is not None:
+            own = np.where(blank, np.nanmedian(places(self.sampled[change.input])), own)
         return own, own + change.end
 
     def moved(self, lever: Input, to: Floats | float, together: bool) -> dict[Input, Values]:

@@ -53,6 +53,12 @@ def common_levels(values: Labels) -> list[int]:
 
 
 def plain_change(worth: Worth, lever: Input) -> Change:
+    if lever not in worth.plain_changes:
+        worth.plain_changes[lever] = _plain_change(worth, lever)
+    return worth.plain_changes[lever]
+
+
+def _plain_change(worth: Worth, lever: Input) -> Change:
     """The two commonest levels, or a round step."""
     values = worth.sampled[lever]
     if isinstance(values, Labels):
@@ -102,6 +108,8 @@ def _unlike_levels(worth: Worth, lever: Input, levels: list[int]) -> Picks:
 
 def _across_the_curve(worth: Worth, lever: Input, together: bool) -> Picks:
     """Where one slope will not do: the two values that differ most."""
+    if worth.is_straight and not worth.along(lever, together):
+        return []
     present = _present(worth, lever)
     stops = np.unique(np.quantile(present, QUANTILES, method="nearest"))
     if len(np.unique(present)) > FEW_VALUES:

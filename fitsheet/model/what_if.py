@@ -40,7 +40,7 @@ class Probe:
         rest = design.apply(self.dataset.values, self.sample) - self.matrix(design, here)
         straight = self._straight(here)
         weights = np.sqrt(self._doubt(straight))[:, None] if self.dataset.target.classes else 1
-        slopes = np.linalg.lstsq(straight * weights, rest * weights)[0]
+        slopes = np.linalg.pinv(straight * weights) @ (rest * weights)
         return np.asarray(self.matrix(design, moving) + self._straight(moving) @ slopes)
 
     def _doubt(self, straight: Floats) -> Floats:

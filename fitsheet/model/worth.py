@@ -14,7 +14,9 @@ from fitsheet.data.values import Labels, places
 from fitsheet.model.design import Design
 from fitsheet.model.model import Model
 from fitsheet.model.moves import Change, Moves
-from fitsheet.model.what_if import Probe
+from fitsheet.model.outcomes.number import Number
+from fitsheet.model.terms.levels import Levels
+from fitsheet.model.terms.polynomial import Polynomial
 from mlcore.types import Floats, Ints
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
@@ -35,8 +37,8 @@ class Effect:
 
 
 class Worth(Moves):
-    def __init__(self, model: Model, probe: Probe) -> None:
-        super().__init__(probe)
+    def __init__(self, model: Model, moves: Moves) -> None:
+        vars(self).update(vars(moves))  # all of a dataset's models share what is known of its rows
         self.model = model
         self._last: tuple[frozenset[Input], Design, Ints, Floats] | None = None
 
@@ -54,6 +56,14 @@ class Worth(Moves):
         weighted = np.abs(self.model.theta).sum(axis=1) > 0
         inputs = {i for behind in compress(self.model.design.behind, weighted) for i in behind}
         return {lever for lever, followers in self.levers.items() if inputs & set(followers)}
+
+    @cached_property
+    def is_straight(self) -> bool:
+        """Whether every number's curve is a straight line."""
+        terms, design = self.model.design.terms, self.model.design
+        plain = all(isinstance(term, Polynomial | Levels) for term in terms)
+        own = all(followers == (lever,) for lever, followers in self.levers.items())
+        return plain and own and type(self.model.outcome) is Number and design.degrees.max() <= 1
 
     def _changed(
         self, lever: Input, to: Floats | float, together: bool = False

@@ -1,5 +1,6 @@
 """What every page starts with: the shell, the address, the sidebar, and a guard around the rest."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,6 +15,9 @@ from fitsheet.ui.session import begin, session
 from fitsheet.ui.shell import ensure_shell
 from fitsheet.ui.sidebar import sidebar
 from fitsheet.words import listed
+
+# What is loaded by now stays for good. Without this, each full collection would walk through it.
+gc.freeze()
 
 
 @contextmanager

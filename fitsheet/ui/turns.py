@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from threading import BoundedSemaphore, Event, Lock, Timer
+from threading import BoundedSemaphore, Event, Lock
 from time import perf_counter
 
 HEAD_START = 0.5  # seconds that a page has to itself, before the next in line starts beside it
@@ -13,26 +13,35 @@ _turns = BoundedSemaphore(AT_ONCE)
 _working = ContextVar("working", default=False)
 
 
+class _Turn:
+    def __init__(self) -> None:
+        self.started, self.ended, self.deadline = Event(), Event(), 0.0
+
+    def wait(self) -> None:
+        self.started.wait()
+        self.ended.wait(self.deadline - perf_counter())
+
+
 class Line:
     """First come, first served."""
 
     def __init__(self) -> None:
-        self._lock, self._last = Lock(), Event()
-        self._last.set()
+        self._lock = Lock()
+        self._last: _Turn | None = None
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        passed = Event()
+        mine = _Turn()
         with self._lock:
-            ahead, self._last = self._last, passed
-        ahead.wait()
-        timer = Timer(HEAD_START, passed.set)
+            ahead, self._last = self._last, mine
+        if ahead:
+            ahead.wait()
+        mine.deadline = perf_counter() + HEAD_START
+        mine.started.set()
         try:
-            timer.start()
             yield
         finally:
-            passed.set()
-            timer.cancel()
+            mine.ended.set()
 
 
 PAGE_RUNS = Line()

@@ -51,10 +51,12 @@ def try_earlier(forecast: Forecast, periods: int, progress: Progress) -> list[tu
     found = []
     for done, member in enumerate(members):
         cuts, distance = _cuts(member.series.history, periods, origins)
-        trials = []
-        for tried, cut in enumerate(cuts):
+        # The earliest comes first: a long history's shortlist of penalties serves later dates too.
+        trials, shortlist = list[Trial](), None
+        for tried, cut in enumerate(cuts[::-1].tolist()):
             progress((done + tried / len(cuts)) / len(members))
-            trials.append(_trial(member, int(cut), distance))
+            trial, shortlist = _trial(member, cut, distance, shortlist)
+            trials.insert(0, trial)
         found.append(tuple(trial for trial in trials if not np.isnan(trial.actual).all()))
     return found
 
@@ -107,11 +109,13 @@ def _cuts(history: History, periods: int, origins: int) -> tuple[Ints, int]:
     return cuts[cuts >= min(shortest, cuts[0])], distance
 
 
-def _trial(member: Member, cut: int, distance: int) -> Trial:
+def _trial(
+    member: Member, cut: int, distance: int, shortlist: Ints | None
+) -> tuple[Trial, Ints | None]:
     whole = member.series.history
     history, ahead = whole.until(cut), slice(cut, cut + distance)
     latest, steps = history.latest(LONGEST_TRIAL), ahead.stop - len(history.values)
-    outlook = forecast_history(latest, steps, member.outlook.shortlist)
+    outlook = forecast_history(latest, steps, shortlist)
     paths = np.array([outlook.expected, outlook.low, outlook.high])[:, -distance:]
     figures = np.clip(outlook.moved(paths, whole.inputs[ahead]), member.floor, member.ceiling)
 
@@ -122,4 +126,4 @@ def _trial(member: Member, cut: int, distance: int) -> Trial:
         if (lag := history.calendar.lag(cycle)) <= cut:
             guesses[cycle.name] = np.resize(filled[-lag:], distance)
     guesses[AVERAGE] = np.full(distance, history.values[known].mean())
-    return Trial(whole.first + cut, whole.values[ahead], figures, guesses)
+    return Trial(whole.first + cut, whole.values[ahead], figures, guesses), outlook.shortlist

@@ -62,6 +62,14 @@ def test_the_record_uses_only_the_rows_before_each_date():
     assert trial.guesses["year"].tolist() == rows["Sales"][36:48].tolist()
 
 
+def test_a_long_historys_record_knows_nothing_of_later_rows():
+    noise = np.random.default_rng(0).normal(0, 1, 1500)
+    calm = pd.DataFrame({"Day": pd.date_range("2020-01-01", periods=1500), "Gap": noise})
+    drifting = calm.assign(Gap=np.r_[noise[:-20], 9 * noise[-20:].cumsum()])
+    one, other = (forecasts.record(best_fit(rows, "Gap")).trials[-1] for rows in (calm, drifting))
+    assert np.allclose(one.figures, other.figures)
+
+
 def test_the_latest_level_counts_most():
     rows = monthly(growth=0)
     rows.loc[50:, "Sales"] *= 1.5

@@ -24,6 +24,19 @@ def number(value: float, digits: int = 3) -> str:
     return f"−{text}" if value < 0 else text
 
 
+def rounded(value: float, digits: int) -> float:
+    """To so many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
+def digits_for(value: float, width: float, most: int = 9) -> int:
+    """Enough significant digits to tell figures apart that differ by a tenth of `width`."""
+    if not (value and 0 <= width < math.inf):
+        return 3
+    finer = math.log10(abs(value)) - math.log10(max(width, 1e-300))
+    return min(max(math.ceil(finer) + 2, 3), most)
+
+
 def percent(share: float) -> str:
     """Whole percents, except near 0 and 100, where rounding would claim certainty."""
     if 0 < share < 0.001:

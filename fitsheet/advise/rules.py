@@ -7,7 +7,7 @@ import numpy as np
 
 from fitsheet.advise.redundancy import SPARE_ROWS, a_few_rows, standardised, unexplained_shares
 from fitsheet.data.inputs import Derived
-from fitsheet.words import number, quoted
+from fitsheet.words import number, quoted, rounded
 from mlcore.types import Floats
 
 # Of the target's standard deviation: loose enough for totals rounded to cents, and a hundred times
@@ -53,7 +53,7 @@ class Rule:
 
 
 def _shown(value: float) -> str:
-    return number(float(f"{value:.4g}") if abs(value) < 1e4 else value, 4)
+    return number(rounded(value, 4) if abs(value) < 1e4 else value, 4)
 
 
 def find_rule(columns: dict[str, Floats], y: Floats) -> Rule | None:

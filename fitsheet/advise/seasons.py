@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from fitsheet.data.inputs import Derived, input_values
-from fitsheet.data.values import Labels, Numbers, Values
+from fitsheet.data.values import Labels, Numbers, Values, places
 from mlcore.types import Floats, Ints
 
 # Over less than a cycle and a half, a season cannot be told from a trend.
@@ -60,6 +60,6 @@ def _explains(codes: Ints, days: Floats, truth: Floats) -> bool:
 
 def _follows(values: Values, codes: Ints) -> bool:
     """Whether a column has one value for each level, as a quarter has: the two would be redundant."""
-    own = values.codes if isinstance(values, Labels) else values.array
+    own = places(values)
     firsts = np.unique(codes, return_index=True)[1]
     return bool((own == own[firsts][codes]).all())

@@ -18,7 +18,7 @@ from fitsheet.forecast.backtest import Record, Trial, record_of, try_earlier
 from fitsheet.forecast.calendar import Period
 from fitsheet.forecast.forecast import Forecast, Member, forecast_series
 from fitsheet.forecast.gathering import periods_for
-from fitsheet.forecast.layout import FEWEST_PERIODS, Layout, find_layout
+from fitsheet.forecast.layout import FEWEST_PERIODS, Layout, dated_rows, find_layout
 from fitsheet.forecast.parts import input_effects, take_apart
 from fitsheet.forecast.series import Choices, SeriesSet, build_series
 from fitsheet.model.model import Model
@@ -103,10 +103,10 @@ def forecast(analysis: Analysis) -> Forecast:
 @remembered()
 def periods(analysis: Analysis) -> list[Period]:
     """The longer periods that the rows could be gathered by."""
-    found, frame = layout(analysis), _table(analysis).frame
+    found = layout(analysis)
     assert found
-    moments = found.clock.moments(frame[frame[analysis.target].notna()])
-    return periods_for(moments[~np.isnat(moments)], found.calendar)
+    moments, _, dated, _ = dated_rows(found.clock, _table(analysis).frame, analysis.target)
+    return periods_for(moments[dated], found.calendar)
 
 
 def ahead(analysis: Analysis) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fitsheet.data.values import to_dates
 from fitsheet.tables import Column
-from fitsheet.words import number, quoted
+from fitsheet.words import number, quoted, rounded
 
 LONGEST_CLOCK = 1e5  # hours
 
@@ -17,10 +17,10 @@ def amount(value: float, column: Column, digits: int = 3) -> str:
         return _answer(value, column)
     if column.is_clock and abs(value) < LONGEST_CLOCK:
         return _clock(float(value), column)
-    rounded = float(f"{value:.{digits}g}")
+    shown = rounded(value, digits)
     if column.percent:
-        return f"{number(rounded * 100, digits)}%"
-    sign, size = "−" * (rounded < 0), number(abs(rounded), digits)
+        return f"{number(shown * 100, digits)}%"
+    sign, size = "−" * (shown < 0), number(abs(shown), digits)
     return (
         f"{sign}{column.currency}{' ' * column.currency[-1:].isalpha()}{size} {column.unit}".strip()
     )

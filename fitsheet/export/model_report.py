@@ -30,7 +30,6 @@ from fitsheet.present.sentences.equations import equation_key, equation_lines
 from fitsheet.present.sentences.races import SCALING_NAMES
 from fitsheet.teach.training import Run
 from fitsheet.words import count, listed, named, percent, quoted
-from mlcore.metrics import confusion
 
 MOST_MATTERS, MOST_WARNINGS, MOST_REMARKS, LONGEST_EQUATION = 7, 3, 3, 160
 MOST_LEVELS = 12  # that half the width of a page can show
@@ -42,7 +41,7 @@ def model_report(analysis: Analysis) -> Report:
     assert run
     inputs = [input_name(effects.worth, item) for item in _leaders_first(effects)]
     question = f"How well can {quoted(model.target.name)} be predicted from {named(inputs, 3)}?"
-    first = [_answer(analysis, run, effects), _quality(analysis, run, effects)]
+    first = [_answer(analysis, run, effects), _quality(analysis, run)]
     second = [_matters(analysis, effects), _limits(analysis, run, effects)]
     return Report(question, (first, second), lambda: _appendix(analysis, run, model))
 
@@ -72,7 +71,7 @@ def _answer(analysis: Analysis, run: Run | BestRun, effects: Effects) -> Section
     return Section("The answer", headline, said, warnings)
 
 
-def _quality(analysis: Analysis, run: Run | BestRun, effects: Effects) -> Section:
+def _quality(analysis: Analysis, run: Run | BestRun) -> Section:
     unseen, outcome, dataset = fits.unseen(analysis, run), run.model.outcome, run.dataset
     charts, y = [accuracy_chart(run, unseen)], dataset.y[unseen.rows]
     said = [
@@ -80,8 +79,7 @@ def _quality(analysis: Analysis, run: Run | BestRun, effects: Effects) -> Sectio
     ]
     if isinstance(outcome, Classes):
         classes, threshold = outcome.target.classes, run.model.threshold
-        counts = confusion(y, outcome.decide(unseen.scores, threshold), len(classes))
-        said += decision_sentences(counts, classes, False)[:2]
+        said += decision_sentences(outcome.counts(unseen.scores, y, threshold), classes, False)[:2]
         if len(classes) == 2:
             stakes = acting.stakes(analysis.plan)
             charts += gains_charts(acting.gains(analysis), classes[1], threshold, stakes)[-1:]
@@ -166,8 +164,7 @@ def _appendix(analysis: Analysis, run: Run | BestRun, model: Model) -> list[Sect
         )
     if isinstance(model.outcome, Classes):
         unseen, classes = fits.unseen(analysis, run), model.target.classes
-        called = model.outcome.decide(unseen.scores, model.threshold)
-        counts = confusion(dataset.y[unseen.rows], called, len(classes))
+        counts = model.outcome.counts(unseen.scores, dataset.y[unseen.rows], model.threshold)
         sections.append(
             Section("Right and wrong, on unseen rows", table=confusion_table(counts, classes))
         )

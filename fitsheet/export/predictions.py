@@ -10,7 +10,7 @@ from fitsheet.data.values import Numbers, column_values
 from fitsheet.export.table_files import to_csv, to_xlsx
 from fitsheet.model.model import Model
 from fitsheet.model.new_rows import read_new_rows
-from fitsheet.model.terms.timeline import Timeline
+from fitsheet.model.terms.timeline import timeline_in
 from fitsheet.tables import Table, as_written, conform, label_key, match_columns, read_like
 from mlcore.types import Targets
 
@@ -19,7 +19,7 @@ __all__ = ["headings", "percent_columns", "score_new_rows", "to_csv", "to_xlsx",
 
 def headings(model: Model) -> dict[str, str]:
     """The columns of `model.predict` that a download shows, each with its heading."""
-    ranged = model.ranges or any(isinstance(term, Timeline) for term in model.design.terms)
+    ranged = model.ranges or timeline_in(model.design.terms)
     details = model.outcome.headings if ranged or model.target.classes else {}
     return {"prediction": f"predicted {model.target.name}", **details, "note": "note"}
 

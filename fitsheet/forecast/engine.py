@@ -13,6 +13,7 @@ from fitsheet.forecast.evidence import NEGLIGIBLE, Regression, heaviest
 from fitsheet.forecast.penalties import drift_grid, pace_of
 from fitsheet.forecast.scales import MOST_ZEROS, Scale, scales_for
 from fitsheet.forecast.special_days import SpecialDay, find_special_days
+from fitsheet.model.terms.timeline import LARGEST_EXPONENT
 from mlcore.types import Floats, Ints, Mask
 
 SCREENED_PERIODS = 800  # a longer history tries every penalty on its latest periods only
@@ -65,7 +66,9 @@ class Outlook:
     def moved(self, figures: Floats, inputs: Floats) -> Floats:
         """Figures at the usual inputs, taken to these."""
         change = inputs @ self.effects
-        return figures * np.exp(np.clip(change, -50, 50)) if self.multiplies else figures + change
+        if not self.multiplies:
+            return figures + change
+        return figures * np.exp(np.minimum(change, LARGEST_EXPONENT))
 
 
 @dataclass(frozen=True, eq=False)

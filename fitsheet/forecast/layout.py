@@ -35,11 +35,9 @@ def find_layout(table: Table, target: str) -> Layout | None:
     """None where nothing in the table could be forecast."""
     if table.columns[target].kind != "number":
         return None
-    records, valued = None, (table.frame[target].abs() < LARGEST_NUMBER).to_numpy()
+    records = None
     for clock in itertools.islice(clocks(table, target), MOST_CLOCKS):
-        moments = clock.moments(table.frame)
-        dated = valued & ~np.isnat(moments)
-        dated &= ~stray_dates(moments, dated)
+        moments, valued, dated, _ = dated_rows(clock, table.frame, target)
         if dated.sum() < max(2, valued.sum() / 2):
             continue
         others = [name for name in table.columns if name not in (target, *clock.columns)]
@@ -54,7 +52,14 @@ def find_layout(table: Table, target: str) -> Layout | None:
     return records
 
 
-def stray_dates(moments: Moments, dated: Mask) -> Mask:
+def dated_rows(clock: Clock, frame: pd.DataFrame, target: str) -> tuple[Moments, Mask, Mask, Mask]:
+    """Each row's moment; the rows with a value; of those, the well dated and the stray ones."""
+    moments, valued = clock.moments(frame), np.abs(frame[target].to_numpy()) < LARGEST_NUMBER
+    strays = _stray_dates(moments, dated := valued & ~np.isnat(moments))
+    return moments, valued, dated & ~strays, strays
+
+
+def _stray_dates(moments: Moments, dated: Mask) -> Mask:
     """The odd row that is further from all the others than they are long: a mistyped year."""
     ticks = moments.astype("M8[s]").astype(np.int64)
     order, most = np.sort(ticks[dated]), max(int(dated.sum()) // 100, 1)

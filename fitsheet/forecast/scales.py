@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fitsheet.model.terms.timeline import LARGEST_EXPONENT
 from mlcore.types import Floats
 
 MOST_ZEROS = 0.2  # with a larger share, the series is too intermittent for a logarithm
-LARGEST_EXPONENT = 50.0
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fitsheet.data.values import BLANK, LARGEST_NUMBER
+from fitsheet.data.values import BLANK
 from fitsheet.errors import UserError
 from fitsheet.forecast import gathering
 from fitsheet.forecast.calendar import WHOLE_PERIODS, Calendar, Combine, Period
@@ -18,8 +18,8 @@ from fitsheet.forecast.layout import (
     FEWEST_PERIODS,
     MOST_SERIES,
     Layout,
+    dated_rows,
     series_codes,
-    stray_dates,
 )
 from fitsheet.forecast.likelihood import is_amount, is_measure
 from fitsheet.forecast.penalties import pace_of
@@ -86,11 +86,8 @@ class SeriesSet:
 
 def build_series(table: Table, target: str, layout: Layout, choices: Choices) -> SeriesSet:
     frame, source = table.frame, layout.calendar
-    moments, values = layout.clock.moments(frame), frame[target].to_numpy()
-    valued = np.abs(values) < LARGEST_NUMBER
-    past = valued & ~np.isnat(moments)
-    strays = stray_dates(moments, past)
-    past &= ~strays
+    moments, valued, past, strays = dated_rows(layout.clock, frame, target)
+    values = frame[target].to_numpy()
     by = layout.by if choices.by is None else choices.by
     if choices.by is None and series_codes(frame, by).max() >= MOST_SERIES:
         by = ()

@@ -37,6 +37,10 @@ class Classes(Outcome):
         chosen: Ints = scores.argmax(axis=1)
         return chosen
 
+    def counts(self, scores: Floats, y: Ints, threshold: float) -> Ints:
+        """Of rows, by their true class and then by the class that they are called."""
+        return metrics.confusion(y, self.decide(scores, threshold), len(self.target.classes))
+
     def formulas(self, scores: Sequence[Expression]) -> list[Expression]:
         # e^own / Σe^other, divided through by e^own so that nothing overflows.
         return [

@@ -8,9 +8,8 @@ from fitsheet.model.expression import Exp, Expression
 from fitsheet.model.outcomes.number import Number
 from fitsheet.model.outcomes.outcome import ratio_text
 from fitsheet.words import quoted
+from mlcore.links import LARGEST_LOG
 from mlcore.types import Floats, Targets
-
-LARGEST_LOG = 230  # e^230 is 1e100, whose square is still a number
 
 
 class LogNumber(Number):

@@ -11,7 +11,7 @@ from fitsheet.data.target import Target
 from fitsheet.model.expression import Expression, Sum, Symbol
 from fitsheet.model.notation import Notation
 from fitsheet.model.outcomes.outcome import Outcome
-from fitsheet.words import number, quoted
+from fitsheet.words import digits_for, number, quoted
 from mlcore import metrics
 from mlcore.families import SQUARED, Family
 from mlcore.types import Floats, Targets
@@ -96,9 +96,7 @@ class Number(Outcome):
                 f"{name}: {amount(middle, column, 4)}",
                 "There were too few rows to give a range.",
             )
-        # Enough digits for the ends of the range to differ from its middle.
-        finer = math.log10(max(abs(middle), 1e-300)) - math.log10(max(high - low, 1e-300))
-        digits = min(max(math.ceil(finer) + 2, 3), 9)
+        digits = digits_for(middle, high - low)
         low, high, middle = (amount(value, column, digits) for value in (low, high, middle))
         promise = f"95% of rows like this should fall between {low} and {high}."
         if outside:

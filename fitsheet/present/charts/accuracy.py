@@ -10,7 +10,6 @@ from fitsheet.present.charts import base
 from fitsheet.present.charts.base import MOST_POINTS, Chart
 from fitsheet.present.sentences.effects import chance_name
 from fitsheet.words import count, percent, quoted
-from mlcore.metrics import confusion
 from mlcore.types import Floats, Mask
 
 MOST_BANDS, ROWS_PER_BAND, MOST_NUMBERED_CLASSES = 10, 8, 8
@@ -23,7 +22,7 @@ def accuracy_chart(run: Scored, unseen: Unseen) -> Chart:
     if len(target.classes) == 2:
         return _by_chance(predicted[:, 0], y == 1, chance_name(target), title)
     if isinstance(outcome, Classes):
-        counts = confusion(y, outcome.decide(unseen.scores, 0.5), len(target.classes))
+        counts = outcome.counts(unseen.scores, y, 0.5)
         return _by_class(counts.astype(float), target.classes, title)
     drawn = thin(np.arange(len(y)), MOST_POINTS)
     numbers = run.dataset.table.frame.index[unseen.rows[drawn]]

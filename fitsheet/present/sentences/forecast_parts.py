@@ -10,8 +10,8 @@ from fitsheet.forecast.calendar import Calendar
 from fitsheet.forecast.forecast import Member
 from fitsheet.forecast.parts import Growth, InputEffect, Pattern, input_effects, take_apart
 from fitsheet.forecast.series import SeriesSet
-from fitsheet.present.sentences.forecasts import digits_for, one, rough_share
-from fitsheet.words import listed, quoted
+from fitsheet.present.sentences.forecasts import MOST_DIGITS, one, rough_share
+from fitsheet.words import digits_for, listed, quoted, rounded
 
 FLAT = 0.005  # of the level in a year
 FAINT = 0.4  # of the miss one period ahead: a season smaller than this is not mentioned
@@ -64,11 +64,11 @@ def _trend(source: SeriesSet, growth: Growth, positive: bool, miss: float) -> st
             abs(ahead) / growth.now,
             abs((growth.now / growth.before) ** (1 / growth.steps) - 1),
         ]
-        coming_rate, past_rate = (rough_share(float(f"{size:.2g}")) for size in sizes)
+        coming_rate, past_rate = (rough_share(rounded(size, 2)) for size in sizes)
     else:
         sizes = [abs(ahead), abs(before)]
-        coming_rate, past_rate = (gap(float(f"{size:.2g}"), column) for size in sizes)
-    now = amount(growth.now, column, digits_for(growth.now, 4 * miss))
+        coming_rate, past_rate = (gap(rounded(size, 2), column) for size in sizes)
+    now = amount(growth.now, column, digits_for(growth.now, 4 * miss, MOST_DIGITS))
     normal = f"A normal {calendar.noun} is now about {now}"
     if abs(before) <= max(least, miss / growth.steps):
         if abs(ahead) <= least:
@@ -121,8 +121,8 @@ def season_sizes(source: SeriesSet, pattern: Pattern) -> tuple["pd.Series[float]
 
 def season(source: SeriesSet, pattern: Pattern) -> str:
     sizes, relative, noun = season_sizes(source, pattern)
-    rounded = (float(f"{abs(size):.2g}") for size in (sizes.max(), sizes.min()))
-    high, low = (rough_share(size) if relative else gap(size, source.column) for size in rounded)
+    ends = (rounded(abs(size), 2) for size in (sizes.max(), sizes.min()))
+    high, low = (rough_share(size) if relative else gap(size, source.column) for size in ends)
     least = "always zero" if relative and sizes.min() < -0.9999 else f"{low} below"
     return f"{sizes.idxmax()} is {high} above a normal {noun}, and {sizes.idxmin()} is {least}."
 
@@ -139,5 +139,5 @@ def _effect(source: SeriesSet, effect: InputEffect, multiplies: bool) -> str:
         return f"{change_of(effect)} makes no clear difference."
     size = gap(abs(effect.size), source.column)
     if multiplies:
-        size = rough_share(float(f"{abs(math.expm1(effect.size)):.2g}"))
+        size = rough_share(rounded(abs(math.expm1(effect.size)), 2))
     return f"{change_of(effect)} goes with {size} {'more' if effect.size > 0 else 'less'}."

@@ -12,9 +12,10 @@ from fitsheet.forecast.calendar import Cycle
 from fitsheet.forecast.forecast import Forecast, Member
 from fitsheet.forecast.series import SeriesSet
 from fitsheet.tables import Column
-from fitsheet.words import count, number, percent, quoted
+from fitsheet.words import count, digits_for, number, percent, quoted, rounded
 from mlcore.types import Floats
 
+MOST_DIGITS = 7
 GUESSES = {
     LAST: "repeating the last value",
     AVERAGE: "guessing the average",
@@ -24,16 +25,9 @@ GUESSES = {
 }
 
 
-def digits_for(value: float, width: float) -> int:
-    """Enough significant digits to tell figures apart that differ by a tenth of `width`."""
-    if not value or not width > 0:
-        return 3 if width else 6
-    return min(max(math.ceil(math.log10(abs(value)) - math.log10(width)) + 2, 3), 7)
-
-
 def with_range(figures: Floats, column: Column) -> tuple[str, str]:
     """A prediction, and its range as "low to high"."""
-    digits = digits_for(figures[0], figures[2] - figures[1])
+    digits = digits_for(figures[0], figures[2] - figures[1], MOST_DIGITS)
     middle, low, high = (amount(float(value), column, digits) for value in figures)
     return middle, f"{low} to {high}"
 
@@ -42,7 +36,7 @@ def decimal_places(figures: Floats, column: Column) -> int:
     """For a whole column of predictions, from the range of the largest. −2 rounds to hundreds."""
     middle, low, high = figures[:, np.abs(figures[0]).argmax()]
     size = math.floor(math.log10(abs(middle) or 1)) + 2 * column.percent
-    return digits_for(middle, high - low) - 1 - size
+    return digits_for(middle, high - low, MOST_DIGITS) - 1 - size
 
 
 def forecast_rows(source: SeriesSet, member: Member, periods: int) -> pd.DataFrame:
@@ -144,7 +138,7 @@ def track_record(source: SeriesSet, record: Record) -> str:
         return f"{tried}, it was exact" + (
             "." if record.better else f", but no better than {guess}."
         )
-    own, other = (gap(float(f"{e:.2g}"), column) for e in (record.error, record.guess_error))
+    own, other = (gap(rounded(e, 2), column) for e in (record.error, record.guess_error))
     relative = (
         f" ({rough_share(record.error / record.size)})"
         if record.error < record.size and not column.percent

@@ -15,7 +15,6 @@ from fitsheet.present.sentences.misses import notable_rows
 from fitsheet.ui import text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.panels import fit, results
-from mlcore.metrics import confusion
 
 
 def worst_rows(analysis: Analysis, run: Scored) -> None:
@@ -41,8 +40,8 @@ def _misses_chart(run: Scored) -> Chart:
 def wrong_calls(analysis: Analysis, run: Scored) -> None:
     outcome, unseen = run.model.outcome, fits.unseen(analysis, run)
     assert isinstance(outcome, Classes)
-    called, classes = outcome.decide(unseen.scores, analysis.plan.threshold), outcome.target.classes
-    counts = confusion(run.dataset.y[unseen.rows], called, len(classes))
+    counts = outcome.counts(unseen.scores, run.dataset.y[unseen.rows], analysis.plan.threshold)
+    classes = outcome.target.classes
     left, right = st.columns(2, gap="medium")
     with left:
         fit.threshold_slider(analysis, f"Call a row “{classes[1]}” from a chance of")

@@ -31,7 +31,7 @@ def is_well_conditioned(gram: Floats, condition: float = SAFE_CONDITION) -> bool
 
 def reduce(X: Floats, y: Floats, condition: float = SAFE_CONDITION) -> Floats:
     """Upper-triangular R with RᵀR = [X y]ᵀ[X y]: a few rows with the same squared errors as all."""
-    width, level = X.shape[1] + 1, y.mean()
+    width, level = X.shape[1] + 1, y.sum() / len(y)
     centred = y - level
     gram = np.empty((width, width))
     with np.errstate(over="ignore", invalid="ignore"):
@@ -74,7 +74,8 @@ def whiten(factor: Floats, lam: float = 0.0) -> tuple[Floats, Mask]:
     basis[0, 1:] = -R[0, 1:] @ basis[1:, 1:] / R[0, 0]
     basis[0, 0] = 1 / R[0, 0]
     redundant = np.zeros(n + 1, dtype=bool)
-    redundant[1:] = np.linalg.norm(directions[~seen], axis=0) > 1e-6
+    if not seen.all():
+        redundant[1:] = np.linalg.norm(directions[~seen], axis=0) > 1e-6
     return basis, redundant
 
 

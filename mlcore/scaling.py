@@ -30,15 +30,18 @@ SCALINGS: dict[Scaling, Callable[[Summary], tuple[Floats, Floats]]] = {
 }
 
 
-def summarise(columns: Floats) -> Summary:
+def summarise(columns: Floats, write: Callable[[int], None] = lambda _: None) -> Summary:
+    """`write` fills a column just before it is read, so that it is still in the cache."""
     m, n = columns.shape
     low, high, mean, squares = np.empty((4, n))
     for part in _few_at_a_time(columns):
+        for position in range(n)[part]:
+            write(position)
         block = columns[:, part]
         low[part], high[part] = block.min(axis=0), block.max(axis=0)
         mean[part] = np.where(low[part] == high[part], low[part], block.sum(axis=0) / m)
         centred = block - mean[part]
-        squares[part] = np.einsum("ij,ij->j", centred, centred)
+        squares[part] = np.vecdot(centred.T, centred.T)
     return Summary(low, high, mean, np.sqrt(squares / m))
 
 
@@ -58,7 +61,7 @@ def rescale(columns: Floats, centre: Floats, scale: Floats) -> None:
     for part in _few_at_a_time(columns):
         block = columns[:, part]
         block -= centre[part]
-        block /= scale[part]
+        block *= 1 / scale[part]  # twice as quick as dividing
 
 
 def _few_at_a_time(columns: Floats) -> list[slice]:

@@ -22,6 +22,7 @@ from fitsheet.data.values import (
     Values,
     column_values,
     distinct,
+    plain_numbers,
     require_usable_size,
 )
 from fitsheet.errors import UserError
@@ -65,7 +66,7 @@ def advise(dataset: Dataset, read: dict[str, Values] | None = None) -> dict[str,
     table, target, train = dataset.table, dataset.target, dataset.train
     rows = thin(train, SAMPLE_ROWS)
     y = dataset.y[rows]
-    advice, sample, categories = {}, {}, {}
+    advice, sample, categories, known = {}, {}, {}, plain_numbers(table)
     for name, column in table.columns.items():
         if name == target.name:
             continue
@@ -73,7 +74,7 @@ def advise(dataset: Dataset, read: dict[str, Values] | None = None) -> dict[str,
             advice[name] = Advice(False, None, "it is the survey tool's own record, not an answer")
             continue
         try:
-            values = read[name] = column_values(table.frame[name], column.kind)
+            values = read[name] = known.get(name) or column_values(table.frame[name], column.kind)
             require_usable_size(name, values)
         except UserError:
             advice[name] = Advice(

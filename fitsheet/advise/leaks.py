@@ -54,7 +54,7 @@ def known_too_late(run: Scored) -> list[Note]:
     places = thin(np.arange(len(dataset.train)), CARRYING_ROWS)
     rows, scores = dataset.train[places], run.train_scores[places]
     y, name = dataset.y[rows], quoted(target.name)
-    guessing = outcome.mean_loss(np.tile(outcome.guess(y), (len(y), 1)), y)
+    guessing = outcome.mean_loss(outcome.guess(y)[None].repeat(len(y), axis=0), y)
     left = outcome.mean_loss(scores, y) / guessing if guessing else 1.0
     if left < 0.3 and (rule := exact_rule(dataset)):
         verb = "gives" if len(rule.columns) == 1 else "give"

@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from fitsheet.data.values import Numbers, Values, column_values, labels, numbers, to_dates
+from fitsheet.data.values import (
+    Numbers,
+    Values,
+    column_values,
+    labels,
+    numbers,
+    plain_numbers,
+    to_dates,
+)
 from fitsheet.errors import UserError
 from fitsheet.tables import Kind, Table
 from fitsheet.words import named, quoted
@@ -128,4 +136,5 @@ def table_values(table: Table, *inputs: Input) -> dict[str, Values]:
                         f"{quoted(item)} needs a column of {kind}s, and {quoted(name)} is not one. "
                         "Choose another column, or change its kind."
                     )
-    return {name: column_values(table.frame[name], table.columns[name].kind) for name in names}
+    known = plain_numbers(table) if len(names) > 1 else {}
+    return {n: known.get(n) or column_values(table.frame[n], table.columns[n].kind) for n in names}

@@ -3,12 +3,13 @@
 import math
 from dataclasses import dataclass
 from numbers import Real
+from types import NoneType
 from typing import Literal
 
 import numpy as np
 
 from fitsheet.arguments import require_choice, require_kind, require_number, several
-from fitsheet.data.inputs import Derived, Input, sources
+from fitsheet.data.inputs import Input, sources
 from fitsheet.errors import UserError
 from fitsheet.words import quoted
 from mlcore.descent import Descent
@@ -16,6 +17,7 @@ from mlcore.scaling import SCALINGS, Scaling
 
 HIGHEST_DEGREE = 20
 MOST_EPOCHS = 1_000_000
+_SOLVER, _CLASS, _FLAG = (Descent, NoneType), (str, NoneType, Real, np.bool_), (bool, np.bool_)
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,14 @@ class Spec:
 
     def __post_init__(self) -> None:
         require_kind("The target", self.target, str, "a column's name")
-        require_kind("The solver", self.solver, Descent | None, "a Descent, or None")
-        require_kind("The positive class", self.positive, str | Real | np.bool_ | None, "its name")
+        require_kind("The solver", self.solver, _SOLVER, "a Descent, or None")
+        require_kind("The positive class", self.positive, _CLASS, "its name")
         for flag in ("interactions", "log_target"):
-            require_kind(flag, getattr(self, flag), bool | np.bool_, "True or False")
+            require_kind(flag, getattr(self, flag), _FLAG, "True or False")
         if self.inputs is not None:
             given = several(self.inputs)
             for item in given:
-                require_kind("An input", item, str | Derived, "a column's name")
+                require_kind("An input", item, Input, "a column's name")
             object.__setattr__(self, "inputs", tuple(dict.fromkeys(given)))
             if self.target in sources(*given):
                 raise UserError(

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.errors import UserError
-from fitsheet.tables import DAY_ZERO, Kind, Moments, label_key
+from fitsheet.tables import DAY_ZERO, Kind, Moments, Table, label_key
 from fitsheet.words import quoted
 from mlcore.types import Floats, Ints, Mask
 
 LARGEST_NUMBER = 1e100  # its square, and that of its reciprocal, leave room to calculate
+FEW_CELLS = 50_000
 BLANK = "(blank)"
 TICKS = ("x", "yes", "✓", "✔")
 
@@ -82,9 +83,24 @@ def column_values(series: "pd.Series[Any]", kind: Kind) -> Values:
     return numbers(series.to_numpy(dtype=float), str(series.name))
 
 
+def plain_numbers(table: Table) -> dict[str, Values]:
+    """Every column of a small table of ordinary numbers; none of any other table.
+
+    pandas takes longer to hand over such columns one by one than a fit takes.
+    """
+    if table.frame.size > FEW_CELLS or any(c.kind != "number" for c in table.columns.values()):
+        return {}
+    block = table.frame.to_numpy(float).T
+    if not max(block.max(initial=0), -block.min(initial=0)) < LARGEST_NUMBER:  # true of a blank too
+        return {}
+    return dict(zip(table.frame.columns.tolist(), map(Numbers, block), strict=True))
+
+
 def require_usable_size(name: object, values: Values) -> None:
     """A column that is tiny throughout would square to zero, and so pass for a constant."""
-    if isinstance(values, Numbers) and not (np.abs(values.array[:20]) > 1 / LARGEST_NUMBER).any():
+    if isinstance(values, Numbers) and not any(
+        abs(value) > 1 / LARGEST_NUMBER for value in values.array[:20].tolist()
+    ):
         largest = np.fmax.reduce(np.abs(values.array), initial=0)
         if 0 < largest < 1 / LARGEST_NUMBER:
             raise UserError(

@@ -78,7 +78,7 @@ class Design:
 
     def scores(self, values: Mapping[Input, Values], rows: Ints, theta: Floats) -> Floats:
         """`apply(…) @ theta`, term by term."""
-        seen, scores = Rows(values, rows), np.tile(theta[0], (len(rows), 1))
+        seen, scores = Rows(values, rows), theta[:1].repeat(len(rows), axis=0)
         for term, block in self.blocks:
             scores += term.scores(seen, theta[block])
         return scores

@@ -128,9 +128,12 @@ def learn_spans(
     Blanks are estimated from all of `rows.values`, so a design must know every input there.
     """
     fills = [rows.fills.learn(item) if item in rows.fills.gappy else None for item in inputs]
-    for position, (item, fill) in enumerate(zip(inputs, fills, strict=True)):
-        (fill or _UNUSED).filled(item, rows.values, rows.positions, out[:, position])
-    summary = summarise(out)
+
+    def write(position: int) -> None:
+        fill = fills[position] or _UNUSED
+        fill.filled(inputs[position], rows.values, rows.positions, out[:, position])
+
+    summary = summarise(out, write)
     figures = (part.tolist() for part in (summary.low, summary.high, summary.mean, summary.sigma))
     return tuple(map(Span, inputs, *figures, fills)), summary
 

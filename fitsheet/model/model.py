@@ -70,7 +70,7 @@ class Model(Predictor):
         index = pd.Index(names, dtype=object, name="term")
         if len(classes) > 2:
             index = pd.MultiIndex.from_product([classes[1:], names], names=["class", "term"])
-        figures = np.column_stack([estimate, error, estimate - margin, estimate + margin, p_value])
+        figures = np.array([estimate, error, estimate - margin, estimate + margin, p_value]).T
         return pd.DataFrame(figures, index, _COEFFICIENT_COLUMNS.view(), copy=False)
 
     def formulas(self) -> tuple[Weight, list[Sum]]:

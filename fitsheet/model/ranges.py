@@ -116,13 +116,13 @@ def _varying_spread(scores: Floats, sizes: Floats) -> tuple[Floats, Floats] | No
         return None
     order = scores.argsort()
     scores, sizes = scores[order], sizes[order]
-    starts = np.arange(k) * m // k
-    starts = np.unique(scores.searchsorted(scores[starts]))  # equal predictions share a stretch
-    counts = np.diff(starts, append=m)
-    centred, k = sizes - sizes.mean(), len(starts)
+    firsts = scores.searchsorted(scores[np.arange(k) * m // k])  # equal predictions stay together
+    edges = np.array([*dict.fromkeys(firsts.tolist()), m])
+    starts, counts = edges[:-1], edges[1:] - edges[:-1]
+    centred, k = sizes - sizes.sum() / m, len(starts)
     if k < 2 or counts.min() < 5 or not (total := centred @ centred):
         return None
-    position = scores - scores.mean()
+    position = scores - scores.sum() / m
     lean = position @ centred / math.sqrt(position @ position)
     between = (np.add.reduceat(centred, starts) ** 2 / counts).sum()
     chances = [

@@ -6,6 +6,7 @@ import numpy as np
 
 from fitsheet.data.target import Target
 from fitsheet.data.values import Labels, Numbers, Values
+from fitsheet.tables import Table
 from fitsheet.words import number, quoted
 from mlcore.types import Floats, Mask, Targets
 
@@ -30,6 +31,22 @@ def only_for_one_outcome(blank: Mask | None, y: Targets, target: Target) -> str:
             if surprising and both >= PURE * size and both >= COVERED * np.count_nonzero(has):
                 return f"it is {state} only where {quoted(target.name)} {outcome}"
     return ""
+
+
+def open_rows(table: Table, name: str) -> int:
+    """How many last rows are there to be predicted: the column is filled in throughout but for them."""
+    column = table.frame[name]
+    if column.iloc[-2:].notna().any():
+        return 0
+    blank = column.isna().to_numpy()
+    return int(blank.sum()) if blank.sum() == len(blank) - blank.argmax() else 0
+
+
+def not_known_yet(table: Table, target: str) -> list[str]:
+    """The columns that stop where the target does, as a sale's closing date does beside its price."""
+    if not (rows := open_rows(table, target)):
+        return []
+    return [name for name in table.columns if name != target and open_rows(table, name) == rows]
 
 
 def telling_blanks(inputs: Mapping[str, Values], truth: Floats) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fitsheet.advise.blank_patterns import only_for_one_outcome, telling_blanks
+from fitsheet.advise.blank_patterns import not_known_yet, only_for_one_outcome, telling_blanks
 from fitsheet.advise.groups import find_groups
 from fitsheet.advise.redundancy import find_marks, find_nested, find_repeats, standardised
 from fitsheet.advise.rules import Rule, find_rule
@@ -103,6 +103,10 @@ def advise(dataset: Dataset, read: dict[str, Values] | None = None) -> dict[str,
     def beside(name: str, *extras: Derived) -> None:
         advice[name] = replace(advice[name], extras=(*advice[name].extras, *extras))
 
+    late = [name for name in not_known_yet(table, target.name) if advice[name].suggested]
+    if 2 * len(late) < len(suggested()):  # otherwise those rows are only unfinished
+        for name in late:
+            against(name, "it is blank in the rows to predict", leaks=True)
     for name, reason in _group_marks(dataset, suggested(), rows):
         against(name, reason, last_resort=name not in numeric())
     rule = None if target.classes else find_rule(numeric(), y)

@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 import numpy as np
 
+from fitsheet.advise.blank_patterns import open_rows
 from fitsheet.advise.inputs import MOSTLY_DIFFERENT
 from fitsheet.data.identifiers import is_id_name, may_be_id_name, name_words, names_a_group
 from fitsheet.data.inputs import table_values
@@ -17,7 +18,7 @@ RARE, RARE_NO = 0.4, 0.25  # below these a class is the one of interest: any cla
 
 # Points for a word of the name. The last column gets LAST, so only a telling name beats it.
 LAST, FIRST, YES_OR_NO = 2.0, 0.5, 1.25
-LEADS, TRAILS = 0.5, 0.25  # for the sheet's very first column, and for a last that is only a trait
+TRAIT = 0.25  # in place of LAST, for a last column that looks like one more input
 ASKED_FOR, IN_FILE_NAME = 3.0, 2.0
 WHOLE_NAME, VAGUE = 1.15, {"class", "status", "label", "species"}  # as in "marital status"
 UNCERTAINTY = {"unc", "uncertainty", "stdev", "std", "dev", "deviation", "sd", "se", "stderr"}
@@ -75,12 +76,6 @@ def _name_points(table: Table, name: str) -> float:
     )
 
 
-def _is_left_open(table: Table, name: str) -> bool:
-    """Whether it is filled in throughout but for the last rows, which are there to be predicted."""
-    blank = table.frame[name].isna().to_numpy()
-    return bool(2 <= blank.sum() == len(blank) - blank.argmax())
-
-
 def _is_yes_or_no(table: Table, name: str, classes: int) -> bool:
     if classes != 2 or table.columns[name].kind == "number":
         return classes == 2
@@ -112,9 +107,9 @@ def _place_points(
 ) -> float:
     """Sheets end on their result, or else begin with it."""
     if name != likely[-1]:
-        return (FIRST + LEADS * (name == next(iter(table.columns)))) * (name == likely[0])
+        return FIRST * (name == likely[0])
     if len(likely) > 2 and _is_one_more_trait(counts, name, likely[-2]):
-        return TRAILS
+        return TRAIT
     return LAST + YES_OR_NO * _is_yes_or_no(table, name, counts[name] or 0)
 
 
@@ -138,7 +133,7 @@ def first_target(table: Table, classes: bool | None = None) -> str | None:
         found = counts[name] or 0
         place = _place_points(table, name, likely, counts)
         shape = -1.5 * (found > 10) - 0.75 * (found > 2) + 0.5 * bool(table.columns[name].currency)
-        asked = ASKED_FOR * _is_left_open(table, name) + IN_FILE_NAME * _is_in_file_name(
+        asked = ASKED_FOR * bool(open_rows(table, name)) + IN_FILE_NAME * _is_in_file_name(
             table, name
         )
         return True, _name_points(table, name) + place + shape + asked

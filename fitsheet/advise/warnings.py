@@ -19,6 +19,7 @@ FEW_EXAMPLES = 5  # training rows of a class
 FEWEST_ROWS_PER_TERM = 3
 MOST_WILD = 3  # columns
 FEWEST_TO_OUTWEIGH, FAR_OFF = 40, 4  # rows; times as far from the middle as nine rows in ten
+MOST_OF_THE_MISS = 0.8
 COPIED_SHARE = 0.05  # of the held-out rows
 
 
@@ -69,7 +70,9 @@ def _mistyped(run: Scored) -> list[Note]:
             np.union1d(found[real & ((found < m) | extreme)], wild_values(truth))
         ]
         if not len(wild[target.name]):
-            wild[target.name] = rows[_outweighing(dataset.y[rows])]
+            wild[target.name] = np.union1d(
+                rows[_outweighing(dataset.y[rows])], _deciding_score(run)
+            )
     return [
         Note(
             f"{quoted(name)} in {dataset.row_numbers(rows)} is far out of line with all the other "
@@ -87,12 +90,24 @@ def _mistyped(run: Scored) -> list[Note]:
 def _outweighing(y: Floats) -> Ints:
     """A row with most of the target's variance, unless a long tail explains it."""
     squares = (y - y.mean()) ** 2
-    row = squares.argmax(keepdims=True)
+    row: Ints = squares.argmax(keepdims=True)
     if len(y) < FEWEST_TO_OUTWEIGH or squares[row] <= squares.sum() / 2:
         return row[:0]
     scaled = np.log(y) if y.min() > 0 else np.arcsinh(y) if y.min() == 0 else y
     off = np.abs(scaled - np.median(scaled))
     return row if off[row] > FAR_OFF * np.quantile(off, 0.9) > 0 else row[:0]
+
+
+def _deciding_score(run: Scored) -> Ints:
+    """A held-out row beyond all the training rows, whose miss is nearly the whole error."""
+    y, held = run.dataset.y, run.dataset.holdout
+    if len(held) < FEWEST_TO_OUTWEIGH / 2:
+        return held[:0]
+    squares = (y[held] - run.model.outcome.to_units(run.holdout_scores)[:, 0]) ** 2
+    known = y[run.dataset.train]
+    beyond = (y[held] < known.min() - known.std()) | (y[held] > known.max() + known.std())
+    deciding = squares > max(MOST_OF_THE_MISS * squares.sum(), known.var())
+    return np.asarray(held[beyond & deciding])
 
 
 def _rare_classes(dataset: Dataset) -> Iterator[Note]:

@@ -219,6 +219,23 @@ def test_a_row_that_outweighs_the_rest_is_named_but_a_long_tail_is_not():
     assert "out of line" not in said(best_fit(tailed, "y"))
 
 
+def test_a_held_out_row_that_makes_the_score_is_named():
+    frame = shop(140).assign(y=46 * np.exp(np.random.default_rng(0).normal(0, 0.2, 140)))
+    row = int(best_fit(frame, "y").dataset.holdout[0])
+    frame.loc[row, "y"] = 150
+    assert [note.rows for note in best_fit(frame, "y").notes if note.kind == "slips"] == [(row,)]
+
+
+def test_a_column_that_stops_where_the_target_does_is_held_back():
+    frame = shop().assign(fee=lambda f: f["y"] / 9 + np.random.default_rng(1).normal(0, 3, 200))
+    frame.loc[195:, ["y", "fee"]] = np.nan
+    analysis = best_fit(frame, "y")
+    assert analysis.inputs == ("a", "b", "c", "d")
+    assert "“fee” is not used: it is blank in the rows to predict" in said(analysis)
+    frame.loc[195:, ["a", "b", "c"]] = np.nan
+    assert "fee" in best_fit(frame, "y").inputs
+
+
 def test_the_first_target_heeds_the_file_and_a_run_of_flags():
     frame = shop().iloc[:, :4].set_axis(["stay", "weight", "insured", "smoker"], axis=1)
     flags = frame.assign(insured=frame["insured"] > 30, smoker=frame["smoker"] > 30)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from fitsheet.ui import controls
 from fitsheet.ui.page import page
-from fitsheet.ui.panels import features, guidance, receipt, saving, source, table_views
+from fitsheet.ui.panels import columns, features, guidance, receipt, rows, saving, source
 from fitsheet.ui.session import session
 
 with page("data") as analysis:
@@ -20,8 +20,8 @@ with page("data") as analysis:
     controls.tabs(
         "data-tabs",
         {
-            "Rows": table_views.preview,
-            "Columns": table_views.columns,
+            "Rows": rows.preview,
+            "Columns": columns.overview,
             "New columns": features.new_columns,
             "How it was read": receipt.receipt,
         },

@@ -3,7 +3,7 @@
 from fitsheet.analysis.recommendation import recommendation
 from fitsheet.ui import controls, guard
 from fitsheet.ui.page import page
-from fitsheet.ui.panels import fit, guidance, overfit, pins, remedies, results
+from fitsheet.ui.panels import fit, notices, overfit, pins, remedies, results
 
 with page("overfitting") as analysis:
     top = controls.toolbar()
@@ -13,7 +13,7 @@ with page("overfitting") as analysis:
         fit.axes_menu(analysis)
         pins.use_button(None, "Use the best fit")
     overfit.headline(analysis)
-    guidance.warnings(analysis, run, offer_penalty=False)
+    notices.warnings(analysis, run, offer_penalty=False)
     overfit.three_fits(analysis)
     with guard.section():
         overfit.error_by_degree(analysis)

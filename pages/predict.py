@@ -4,7 +4,7 @@ import streamlit as st
 
 from fitsheet.ui import controls
 from fitsheet.ui.page import page
-from fitsheet.ui.panels import downloads, guidance, predicting
+from fitsheet.ui.panels import downloads, notices, predicting
 
 with page("predict") as analysis:
     with controls.toolbar():
@@ -14,5 +14,5 @@ with page("predict") as analysis:
         predicting.load_saved()
     use = predicting.model_in_use(analysis)
     if use.run:
-        guidance.warnings(analysis, use.run, offer_penalty=False)
+        notices.warnings(analysis, use.run, offer_penalty=False)
     predicting.uses(analysis, use)

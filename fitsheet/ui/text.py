@@ -45,6 +45,12 @@ def equation(lines: Sequence[str]) -> None:
     st.html(f'<p class="fs-equation" tabindex="0">{body}</p>')
 
 
+def formulas(parts: Iterable[tuple[str, str]]) -> None:
+    for words, formula in parts:
+        sentence(words)
+        st.latex(formula)
+
+
 def figure_row(figures: Sequence[Figure], colours: Sequence[str] = (TRAIN, UNSEEN, MUTED)) -> None:
     cells = "".join(
         f'<div style="--mark:{colour}"><dt>{escape(figure.label)}</dt>'

@@ -256,3 +256,13 @@ def test_every_tab_draws_valid_charts_with_alternatives_and_literal_names(page, 
         assert "\\u003cb" not in drawn
         assert "%{x}" not in drawn
     assert any(NASTY in chart["alt"] for chart in charts)
+
+
+def test_a_refused_row_number_stays_beside_its_message_and_then_goes():
+    visitor = Visitor().upload(shop()).go("predict").set("picked_row", 999)
+    assert "no row 999" in visitor.errors
+    assert visitor.widget("picked_row").value == 999
+    assert visitor.plan.picked_row is None
+    assert not visitor.run().errors
+    assert visitor.widget("picked_row").value is None
+    assert visitor.set("picked_row", 999).set("picked_row", 9).plan.picked_row == 9

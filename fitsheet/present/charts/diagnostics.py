@@ -1,6 +1,4 @@
-"""How a numeric model errs, and which inputs drive any model."""
-
-from collections.abc import Mapping
+"""How a numeric model errs, and how weights that are set by hand do."""
 
 import numpy as np
 
@@ -10,10 +8,9 @@ from fitsheet.model.design import Design
 from fitsheet.present.charts import base
 from fitsheet.present.charts.base import MOST_POINTS, Chart, Trace
 from fitsheet.present.charts.scenes import Scene
-from fitsheet.words import named, quoted
+from fitsheet.words import quoted
 from mlcore.types import Floats
 
-MOST_BARS = 10
 MOST_STICKS = 150
 
 
@@ -56,36 +53,6 @@ def error_charts(run: Scored) -> list[Chart]:
             "The misses (residuals)",
         ),
     ]
-
-
-def _bars(sizes: Mapping[str, float], axis_title: str, title: str, least_reach: float = 0) -> Chart:
-    """The largest few, largest on top."""
-    names = sorted(sizes, key=lambda name: -abs(sizes[name]))[:MOST_BARS]
-    values = np.array([sizes[name] for name in names])
-    reach = 1.05 * float(np.abs(values).max(initial=least_reach))
-    colours = [base.FIT if value >= 0 else base.SERIES[3] for value in values]
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": values,
-        "marker": {"color": colours},
-        "width": 0.6,
-    }
-    layout = {
-        "xaxis": base.axis(axis_title)
-        | ({"zeroline": True, "range": [-reach, reach]} if least_reach else {}),
-        "yaxis": base.named_ticks(names, 24)
-        | {"range": [max(len(names), 3) - 0.5, -0.5], "showgrid": False},
-        "showlegend": False,
-    }
-    caption = f"The {len(names)} largest of {len(sizes)}." if len(names) < len(sizes) else ""
-    return Chart(
-        [bars | {"hoverinfo": "x"}],
-        layout,
-        f"{title}, largest first: {named(names, MOST_BARS)}.",
-        title,
-        caption,
-    )
 
 
 def hand_chart(scene: Scene, run: Scored, design: Design, theta: Floats) -> Chart:

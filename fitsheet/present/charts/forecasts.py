@@ -128,8 +128,7 @@ def _line(dates: Any, values: Floats, name: str, colour: str) -> Trace:
 def _layout(source: SeriesSet) -> dict[str, Any]:
     calendar, column = source.calendar, source.column
     named = {"hoverformat": "%Y" if calendar.step >= 12 else "%b %Y"} if calendar.by_month else {}
-    money = {"tickprefix": base.literal(column.currency)}
     return {
         "xaxis": {"type": "date"} | named,
-        "yaxis": base.axis(source.target) | base.units(column.percent) | money,
+        "yaxis": base.value_axis(column, source.target),
     }

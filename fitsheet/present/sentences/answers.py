@@ -77,15 +77,14 @@ def _against_guessing(model: Model, found: Assessment) -> tuple[str, str]:
         return untested, f"It gets {percent(right)} right. {guessing}."
     top = ranking.in_top_tenth * ranking.rows / (found.rows / 10)
     shares = (
-        f"{capital(unseen_text(found))}, {percent(top)} of the tenth that it ranks highest are "
-        f"{asked}, against {percent(ranking.rows / found.rows)} of all."
+        f"{capital(unseen_text(found))}, {percent(top)} of its likeliest tenth are {asked}, "
+        f"against {percent(ranking.rows / found.rows)} of all rows."
     )
     if (lift := 10 * ranking.in_top_tenth) < LEAST_LIFT:
         return f"{name} does not pick out the {asked} rows.", shares
-    if not ranking.found:
-        shares += " Its outright calls find none of them, so go by its chances."
-    elif 2 * ranking.found < ranking.rows:
-        shares += " Its outright calls miss most of them, so go by its chances."
+    if 2 * ranking.found < ranking.rows:
+        missed = "most" if ranking.found else "all"
+        shares += f" Go by its chances: a plain yes or no misses {missed} of them."
     return (
         f"{name} picks out {asked} rows {number(lift, 2)} times as well as luck would.",
         shares + useless * bool(right > guessed),

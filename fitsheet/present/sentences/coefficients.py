@@ -21,8 +21,7 @@ DIGITS = dict(zip(HEADINGS.values(), (5, 3, 4, 4, 2), strict=True))
 def coefficient_figures(model: Model) -> pd.DataFrame:
     """Columns that are withheld altogether are left out."""
     found = model.coefficients().rename(columns=HEADINGS)
-    terms = [": ".join(term) if isinstance(term, tuple) else term for term in found.index]
-    found.insert(0, "Term", terms)
+    found.insert(0, "Term", [": ".join(t) if isinstance(t, tuple) else t for t in found.index])
     return found.reset_index(drop=True).dropna(axis="columns", how="all")
 
 

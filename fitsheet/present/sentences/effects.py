@@ -134,5 +134,5 @@ def loss_text(worth: Worth, matter: Matter) -> str:
     without = f"Without {'them' if matter.inputs[1:] else 'it'}"
     if outcome.target.classes:
         fall = percent(-math.expm1(-matter.importance))
-        return f"{without}, the chance given to the right answer falls by {fall}"
+        return f"{without}, its confidence in the true answer falls by {fall}"
     return f"{without}, the typical miss grows by {outcome.error_text(matter.importance)}"

@@ -80,12 +80,12 @@ def validation_maths(target: Target, folds: int, m: int, error: float) -> list[t
     return [
         (
             f"The training rows are cut into {folds} folds. Each fold is predicted by a model that was "
-            "trained without it (f₋ᵢ), so every error is one on an unseen row. For the recommended model:",
+            "trained without it (f₋ᵢ), so every error is one on an unseen row. For the best degree:",
             rf"\text{{error}} = {formula} = {_tex(error)}",
         ),
         (
             "A higher degree adds terms, which can only lower the training cost. The penalty λ charges "
-            "for large weights, which a wiggly curve needs. The recommendation is the lowest degree whose "
+            "for large weights, which a wiggly curve needs. The best degree is the lowest whose "
             "error is within noise of the best; the held-out rows play no part in choosing it.",
             r"J = \text{mean loss} + \frac{\lambda}{2m} \sum_j w_j^2",
         ),

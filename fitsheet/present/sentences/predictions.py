@@ -1,7 +1,8 @@
 """Using a model, in words: one prediction, a value that was sought, a list to act on."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from fitsheet.data.amounts import amount, gap, show_value
@@ -19,6 +20,15 @@ from mlcore.types import Floats
 def new_rows_score(model: Model, scores: Mapping[str, float], rows: int) -> str:
     known = f"On the {count(rows, 'row')} where {quoted(model.target.name)} is known"
     return f"{known}, the model {model.outcome.achievement(scores)}."
+
+
+def noted(notes: Iterable[str]) -> str:
+    """A grid cuts its cells short, so a note that stands alone is given in full."""
+    sizes = Counter(filter(None, notes))
+    rows = count(sizes.total(), "row")
+    if len(sizes) == 1:
+        return f"A note on {rows}: {next(iter(sizes))}"
+    return f"{rows} with a note to read." * bool(sizes)
 
 
 def cell_text(cell: object, column: Column, digits: int = 6) -> str:

@@ -17,7 +17,7 @@ from fitsheet.present.sentences.trendlines import NAMES
 from fitsheet.present.sentences.verdicts import BETTER_HERE
 from fitsheet.ui import controls, guard, text
 from fitsheet.ui.chart import charts
-from fitsheet.ui.panels import guidance, matters, misses, results
+from fitsheet.ui.panels import guidance, matters, misses, notices, results
 from fitsheet.ui.session import session
 from fitsheet.words import quoted
 
@@ -27,7 +27,7 @@ HEIGHT = 300
 def answer(analysis: Analysis) -> None:
     best, verdict = recommended.recommendation(analysis), recommended.current_verdict(analysis)
     text.headline(verdict.headline, verdict.detail)
-    guidance.warnings(analysis, best.run, offer_penalty=False)
+    notices.warnings(analysis, best.run, offer_penalty=False)
     if recommended.shape_obstacles(analysis):
         _trendline(analysis)
     else:
@@ -95,7 +95,7 @@ def _strip(analysis: Analysis) -> None:
         _rival(panels[2], "More flexible", "flexible"),
     ]
     errors = [plain_error(outcome, panel.found.errors[1]) for panel in panels]
-    measure = "Chance it gives the right answer" if outcome.target.classes else "Typical miss"
+    measure = "Confidence in the true answer" if outcome.target.classes else "Typical miss"
     with st.container(horizontal=True, vertical_alignment="center", key="strip"):
         text.strip(measure, list(zip(names, errors, strict=True)), marked=1)
         guidance.go_button("See why", "overfitting", "tertiary")

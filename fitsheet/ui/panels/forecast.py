@@ -14,33 +14,14 @@ from fitsheet.present.sentences import forecasts as words
 from fitsheet.present.sentences.series_notes import ORDINARY
 from fitsheet.ui import controls, guard, text
 from fitsheet.ui.chart import charts
+from fitsheet.ui.download import download
+from fitsheet.ui.panels.results import small_table
 from fitsheet.ui.session import session
 
 STOPS = (
-    *range(1, 15),
-    16,
-    18,
-    20,
-    21,
-    24,
-    26,
-    28,
-    30,
-    36,
-    48,
-    52,
-    60,
-    72,
-    90,
-    104,
-    120,
-    168,
-    180,
-    260,
-    336,
-    365,
-    730,
-)
+    *range(1, 15), 16, 18, 20, 21, 24, 26, 28, 30, 36, 48, 52, 60, 72, 90, 104, 120, 168, 180, 260,
+    336, 365, 730,
+)  # fmt: skip
 HEIGHT = 290
 
 
@@ -122,19 +103,16 @@ def _toolbar(analysis: Analysis, forecast: Forecast, member: Member, periods: in
         controls.slide(
             "How far ahead", "ahead", stops, periods, controls.setter("ahead"), source.calendar.span
         )
-        st.download_button(
+        download(
             "Excel workbook",
-            lambda: forecast_workbook(analysis),
             "fitsheet-forecast.xlsx",
+            lambda: forecast_workbook(analysis),
             type="primary",
-            on_click="ignore",
         )
 
 
 def _table(rows: pd.DataFrame, height: int) -> None:
-    right = {name: st.column_config.TextColumn(alignment="right") for name in rows.columns[1:]}
-    tall = min(height, 30 * (len(rows) + 1) + 8)
-    st.dataframe(rows, hide_index=True, height=tall, row_height=30, column_config=right)
+    small_table(rows, "The forecast", height=min(height, 30 * (len(rows) + 1) + 8), row_height=30)
 
 
 def _all_series(analysis: Analysis, _: Member) -> None:

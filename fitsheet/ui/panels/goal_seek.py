@@ -72,10 +72,10 @@ def _answers(analysis: Analysis, use: InUse, name: str) -> int:
         return 1
     with controls.toolbar():
         with st.container(key="ready"):
-            flagged, answered = sum(map(bool, notes)), np.isfinite(found.values).sum()
+            answered = np.isfinite(found.values).sum()
             text.headline(
                 f"Found {quoted(name)} for {answered:,} of {count(len(entries), 'result')}.",
-                f"{count(flagged, 'row')} with a note to read." * bool(flagged),
+                words.noted(notes),
             )
         headings = [_goal(use), name, *HEADINGS]
         figures = as_frame(found, column, notes)

@@ -12,6 +12,7 @@ from fitsheet.present.charts.bowls import bowl_chart, contour_chart, loss_curves
 from fitsheet.present.charts.columns import scaling_charts
 from fitsheet.present.charts.diagnostics import hand_chart
 from fitsheet.present.charts.live import race_chart
+from fitsheet.present.sentences.coefficients import coefficient_figures
 from fitsheet.present.sentences.maths import maths
 from fitsheet.present.sentences.races import SCALING_NAMES, SCALING_USES, race_sentence
 from fitsheet.teach import cost_surface as lands
@@ -194,14 +195,13 @@ def _valleys(analysis: Analysis, entries: dict[str, Spec], pair: Pair) -> list[C
 def _side_by_side(analysis: Analysis, run: Run) -> None:
     spec = walked_spec(run)
     recording = fits.finished(analysis, steps_of(analysis, run))
-    exact = fits.exact(analysis, spec.degree, spec.lam).model.coefficients()["estimate"]
+    exact = coefficient_figures(fits.exact(analysis, spec.degree, spec.lam).model)
     reached = recording.design.coefficients(recording.last.theta)
-    terms = [": ".join(term) if isinstance(term, tuple) else term for term in exact.index]
     frame = pd.DataFrame(
         {
-            "": ["Cost J" + ", with the penalty" * bool(spec.lam), *terms],
+            "": ["Cost J" + ", with the penalty" * bool(spec.lam), *exact["Term"]],
             "Descent": [number(value, 6) for value in (recording.last.cost, *reached)],
-            "Exact": [number(value, 6) for value in (recording.lowest, *exact)],
+            "Exact": [number(value, 6) for value in (recording.lowest, *exact["Coefficient"])],
         }
     )
     method = (
@@ -226,15 +226,9 @@ def _scaling(analysis: Analysis, run: Run) -> None:
     )
 
 
-def formulas(parts: list[tuple[str, str]]) -> None:
-    for words, formula in parts:
-        text.sentence(words)
-        st.latex(formula)
-
-
 def the_maths(analysis: Analysis, run: Run) -> None:
     spec = walked_spec(run)
-    formulas(maths(spec, steps_of(analysis, run), len(analysis.dataset.train)))
+    text.formulas(maths(spec, steps_of(analysis, run), len(analysis.dataset.train)))
 
 
 def why_log_loss(analysis: Analysis, run: Run) -> None:

@@ -15,7 +15,7 @@ from fitsheet.export.predictions import score_new_rows
 from fitsheet.model.model import Model
 from fitsheet.present.sentences import predictions as words
 from fitsheet.tables import Table, lacking
-from fitsheet.ui import controls, text
+from fitsheet.ui import controls, guard, text
 from fitsheet.ui.download import download
 from fitsheet.ui.panels.downloads import marks_choice
 from fitsheet.ui.panels.one_row import why
@@ -30,7 +30,8 @@ UPLOAD = "Upload new rows, with the same column names"
 
 
 def new_file(model: Model, label: str = UPLOAD) -> None:
-    uploader(label, "new-rows", lambda upload: _take(model, upload, {}))
+    uploader(label, "new-rows", lambda upload: _take(model, upload, {}), beside="new-rows")
+    guard.show_trouble("new-rows")
 
 
 def _take(model: Model, upload: Upload, options: dict[str, Any]) -> None:
@@ -83,13 +84,11 @@ def predict_many(analysis: Analysis, use: InUse) -> None:
     sheet, predicted = sheet_of(analysis, model, table)
     rows, is_own = count(len(predicted), "row"), table is analysis.table
     scored = None if is_own else analysis.recall(score_new_rows, model, table)
-    flagged = int((predicted["note"] != "").sum())
     text.headline(
         f"Predicted the {rows} where {quoted(model.target.name)} is blank."
         if is_own
         else f"Predicted {rows} of {table.name}.",
-        f"{count(flagged, 'row')} with a note to read. " * bool(flagged)
-        + (words.new_rows_score(model, *scored) if scored else ""),
+        f"{words.noted(predicted['note'])} {words.new_rows_score(model, *scored) if scored else ''}",
     )
     with controls.toolbar():
         sheet_downloads(analysis, table, lambda: sheet, "with predictions")

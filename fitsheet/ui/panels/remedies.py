@@ -9,12 +9,12 @@ from fitsheet.analysis.flexibility import MULTIPLIERS, OWN_TERMS, Setting
 from fitsheet.analysis.recommendation import recommendation
 from fitsheet.present.charts import tuning
 from fitsheet.present.charts.base import Chart
+from fitsheet.present.sentences import remedies as words
 from fitsheet.present.sentences import verdicts
 from fitsheet.present.sentences.maths import validation_maths
 from fitsheet.teach.comparing import weight_path
 from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
-from fitsheet.ui.panels.learning import formulas
 from fitsheet.ui.panels.overfit import penalty_slider, same_axes, setting_name
 from fitsheet.ui.session import session
 from fitsheet.words import count
@@ -25,9 +25,9 @@ def regularization(analysis: Analysis) -> None:
     setting, outcome = flexibility.settings(analysis)[2], recommendation(analysis).run.model.outcome
     if setting[0] == OWN_TERMS:
         losses = flexibility.by_penalty(analysis)[1]
-        text.sentence(verdicts.own_penalty_sentence(outcome, losses, MULTIPLIERS.index(1)))
+        text.sentence(words.own_penalty_sentence(outcome, losses, MULTIPLIERS.index(1)))
     else:
-        text.sentence(verdicts.penalty_sentence(fits.study(analysis), setting[0]))
+        text.sentence(words.penalty_sentence(fits.study(analysis), setting[0]))
     penalty_slider(analysis, 2, setting, "relax", width=480)
     charts("penalty", _penalty_charts, analysis, setting, height=260)
 
@@ -50,7 +50,7 @@ def _penalty_charts(analysis: Analysis, setting: Setting) -> list[Chart]:
 
 def more_rows(analysis: Analysis) -> None:
     outcome, curve = recommendation(analysis).run.model.outcome, overfitting.learning(analysis)
-    text.sentence(verdicts.more_rows_sentence(outcome, curve))
+    text.sentence(words.more_rows_sentence(outcome, curve))
     charts("learning", tuning.learning_chart, outcome, curve)
 
 
@@ -68,7 +68,7 @@ def fewer_columns(analysis: Analysis) -> None:
             text.sentence(f"Keep all {total} inputs: no smaller set that was tried does as well.")
         else:
             errors = overfitting.error_from(analysis, tuple(found.chosen)), best.error
-            text.sentence(verdicts.fewer_columns_sentence(outcome, found.chosen, total, *errors))
+            text.sentence(words.fewer_columns_sentence(outcome, found.chosen, total, *errors))
             if errors[0] <= verdicts.NOTICEABLE * errors[1]:
                 label = f"Use {count(len(found.chosen), 'input')}"
                 controls.button(label, session().choose_inputs, found.chosen)
@@ -86,6 +86,6 @@ def the_maths(analysis: Analysis) -> None:
     error = float(
         study.outcome.error(losses.means[study.position(study.best.degree, study.best.lam)])
     )
-    formulas(
+    text.formulas(
         validation_maths(target, len(set(losses.fold.tolist())), int(losses.sizes.sum()), error)
     )

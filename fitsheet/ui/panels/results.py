@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -34,11 +35,11 @@ from fitsheet.words import count, number
 from mlcore.metrics import auc, confusion
 
 
-def small_table(frame: pd.DataFrame, alt: str) -> None:
+def small_table(frame: pd.DataFrame, alt: str, **more: Any) -> None:
     figures = {
         str(name): st.column_config.TextColumn(alignment="right") for name in list(frame)[1:]
     }
-    st.dataframe(frame, hide_index=True, column_config=figures, placeholder="", alt=alt)
+    st.dataframe(frame, hide_index=True, column_config=figures, placeholder="", alt=alt, **more)
 
 
 def figure_table(frame: pd.DataFrame, alt: str, shown: Callable[[str, float], str]) -> None:

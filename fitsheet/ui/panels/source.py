@@ -24,7 +24,9 @@ PRIVACY = (
 )
 
 
-def uploader(label: str, key: str, take: Callable[[Upload], object], **more: Any) -> None:
+def uploader(
+    label: str, key: str, take: Callable[[Upload], object], beside: str = "", **more: Any
+) -> None:
     """Hands the file over once, and stands empty again for the next."""
     turn = st.session_state.setdefault(f"{key}-turn", 0)
 
@@ -41,7 +43,11 @@ def uploader(label: str, key: str, take: Callable[[Upload], object], **more: Any
 
     most = limits().file_megabytes
     st.file_uploader(
-        label, key=f"{key}-{turn}", on_change=guard.guarded(received), max_upload_size=most, **more
+        label,
+        key=f"{key}-{turn}",
+        on_change=guard.guarded(received, beside=beside),
+        max_upload_size=most,
+        **more,
     )
 
 

@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 from fitsheet.analysis import Analysis, fits
 from fitsheet.teach.training import Run
 from fitsheet.ui import controls
-from fitsheet.ui.panels import best, fit, guidance, learning, matters, pins, results
+from fitsheet.ui.panels import best, fit, guidance, learning, matters, notices, pins, results
 from fitsheet.ui.session import session
 
 Tabs = Mapping[str, Callable[[Analysis, Run], object]]
@@ -40,7 +40,7 @@ def show(
     analysis: Analysis, top: DeltaGenerator, run: Run, bends: bool, straight: Run | None = None
 ) -> None:
     fit.headline(analysis, run, straight)
-    guidance.warnings(analysis, run)
+    notices.warnings(analysis, run)
     with controls.toolbar():
         fit.threshold_slider(analysis)
         if bends:

@@ -90,7 +90,7 @@ def _mistyped(run: Scored) -> list[Note]:
 def _outweighing(y: Floats) -> Ints:
     """A row with most of the target's variance, unless a long tail explains it."""
     squares = (y - y.mean()) ** 2
-    row: Ints = squares.argmax(keepdims=True)
+    row = np.array([squares.argmax()])
     if len(y) < FEWEST_TO_OUTWEIGH or squares[row] <= squares.sum() / 2:
         return row[:0]
     scaled = np.log(y) if y.min() > 0 else np.arcsinh(y) if y.min() == 0 else y

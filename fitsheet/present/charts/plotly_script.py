@@ -16,7 +16,7 @@ _TAIL = 10_000  # characters, which hold that module and the licences
 @cache
 def flat_plotly() -> str:
     """Whole, if it is not laid out as expected."""
-    whole = get_plotlyjs()
+    whole: str = get_plotlyjs()
     places = [whole.find(f'moduleType:"trace",name:"{name}"') for name in FLAT_TRACES]
     index = _INDEX.search(whole, len(whole) - _TAIL)
     if index is None or min(places) < 0:

@@ -13,7 +13,7 @@ from fitsheet.evaluate.gains import Gains
 from fitsheet.model.model import Model
 from fitsheet.present.sentences.answers import answer, capital, model_name
 from fitsheet.tables import Column
-from fitsheet.words import count, named, number, percent, quoted, shortened
+from fitsheet.words import count, digits_for, named, number, percent, quoted, rounded, shortened
 from mlcore.types import Floats
 
 
@@ -82,11 +82,9 @@ def step_writers(
 
 def sought_texts(value: float, low: float, high: float, column: Column) -> list[str]:
     """To as many digits as tell the interval's ends from the answer. Empty where there is none."""
-    width = high - low
-    finer = math.log10(abs(value) / width) if 0 < width < math.inf and value else 1
-    digits = min(max(math.ceil(finer) + 2, 3), 9)
+    digits = digits_for(value, high - low) if high > low else 3
     return [
-        cell_text(float(f"{x:.{digits}g}") if column.kind == "number" else float(x), column, digits)
+        cell_text(rounded(x, digits) if column.kind == "number" else float(x), column, digits)
         if math.isfinite(x)
         else ""
         for x in (value, low, high)

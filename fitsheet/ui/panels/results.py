@@ -32,7 +32,7 @@ from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.session import session
 from fitsheet.words import count, number
-from mlcore.metrics import auc, confusion
+from mlcore.metrics import auc
 
 
 def small_table(frame: pd.DataFrame, alt: str, **more: Any) -> None:
@@ -112,9 +112,7 @@ def decisions(analysis: Analysis, run: Run) -> None:
     target, unseen = dataset.target, fits.unseen(analysis, run)
     outcome = run.model.outcome
     assert isinstance(outcome, Classes)
-    counts = confusion(
-        dataset.y[unseen.rows], outcome.decide(unseen.scores, threshold), len(target.classes)
-    )
+    counts = outcome.counts(unseen.scores, dataset.y[unseen.rows], threshold)
     binary = len(target.classes) == 2
     left, right = st.columns(2) if binary else (st.container(), st.container())
     with left:

@@ -82,6 +82,7 @@ class SeriesSet:
     strays: tuple[Hashable, ...]  # rows whose date is far from all the others
     adds_up: bool | None  # whether a total over periods means anything; None if that is not known
     repeated: int  # rows that share a period with another, and were averaged
+    asked: Period | None  # to gather by, whether or not the rows allow it
 
 
 def build_series(table: Table, target: str, layout: Layout, choices: Choices) -> SeriesSet:
@@ -167,6 +168,7 @@ def build_series(table: Table, target: str, layout: Layout, choices: Choices) ->
         adds_up=combine == "add"
         and (not as_they_are or is_amount(table, target) or _may_add(found)),
         repeated=repeated,
+        asked=choices.period,
     )
 
 

@@ -68,6 +68,17 @@ def test_days_gathered_into_months_leave_out_the_unfinished_one():
     assert found["prediction"].tolist() == pytest.approx([3000, 3100], rel=0.02)
 
 
+@pytest.mark.parametrize("period", ["hour", "day", "week", "month", "quarter", "year"])
+def test_a_period_that_the_rows_cannot_be_gathered_by_is_said(period):
+    weeks = pd.date_range("2015-01-05", periods=400, freq="7D")
+    rows = pd.DataFrame({"Week": weeks, "Sales": np.random.default_rng(0).poisson(99, 400)})
+    said = f"The rows cannot be gathered by {period}, so the forecast is by week."
+    warnings = [
+        n.text for n in best_fit(rows, "Sales", period=period).notes if n.level == "warning"
+    ]
+    assert warnings == [said] * (period in ("hour", "day", "month"))
+
+
 def ordinary_tables():
     rng, rows = np.random.default_rng(0), 300
     size, noise = rng.normal(100, 20, rows), rng.normal(0, 5, rows)

@@ -80,6 +80,8 @@ def _last_period_question(source: SeriesSet) -> Note | None:
 
 def _warnings(forecast: Forecast) -> Iterator[str]:
     source, running = forecast.source, forecast.running
+    if source.asked not in (None, noun := source.calendar.noun):
+        yield f"The rows cannot be gathered by {source.asked}, so the forecast is by {noun}."
     if source.too_short:
         yield f"Too short to forecast: {named(source.too_short)}."
     if stopped := [each.series.name for each in forecast.members if each not in running]:
@@ -91,7 +93,7 @@ def _warnings(forecast: Forecast) -> Iterator[str]:
         yield f"Left out, as the date is far from the others: {rows}. Check it for a mistyped year."
     if source.repeated:
         yield (
-            f"{count(source.repeated, 'row')} fell in the same {source.calendar.noun} as another, "
+            f"{count(source.repeated, 'row')} fell in the same {noun} as another, "
             "and the two were averaged."
         )
 

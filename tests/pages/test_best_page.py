@@ -1,5 +1,6 @@
 """The first screen, Best fit, and the pictures that must agree with a fit's calls and figures."""
 
+import json
 import re
 
 import numpy as np
@@ -48,6 +49,7 @@ def test_the_page_shows_what_best_fit_gives_and_answers_for_any_change():
 def test_a_shape_can_be_picked_and_then_predicts():
     visitor = Visitor("best", example="assay")
     assert "half-way" in visitor.text
+    assert '"type": "log"' in json.dumps(visitor.figures[0], default=str)
     assert "A straight line" in visitor.set("shape", "Straight line").text
     assert len(visitor.session.analysis.model.theta) == 2
 

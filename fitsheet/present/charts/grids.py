@@ -11,7 +11,7 @@ from fitsheet.tables import Column
 from fitsheet.words import shortened
 from mlcore.types import Floats, Ints
 
-MAP_POINTS, MOST_TICKS = 44, 25
+MOST_TICKS = 25
 CROWDED = 0.07  # of an axis: with two rows in five inside it, an even scale would hide them
 
 
@@ -24,7 +24,10 @@ class Axis:
     layout: dict[str, Any]
 
 
-def make_axis(values: Values, column: Column | None, name: str, rows: Ints, size: int) -> Axis:
+def make_axis(
+    values: Values, column: Column | None, name: str, rows: Ints, size: int, is_map: bool = False
+) -> Axis:
+    """A map's grid is even and fills the chart. A curve's ends with the rows."""
     title = (column and column.label) or name
     if isinstance(values, Labels):
         sizes = np.bincount(values.codes[rows].astype(np.intp) + 1)[1:]
@@ -39,11 +42,11 @@ def make_axis(values: Values, column: Column | None, name: str, rows: Ints, size
     drawn = values.array[rows]
     drawn = drawn if not np.isnan(drawn).all() else values.array
     span = base.padded(drawn, 0.03)
-    low, high = span if size <= MAP_POINTS else (float(np.nanmin(drawn)), float(np.nanmax(drawn)))
+    low, high = span if is_map else (float(np.nanmin(drawn)), float(np.nanmax(drawn)))
     grid = np.linspace(low, high, size)
     if not column or column.kind != "date":
         rows_at = values.array
-        if size > MAP_POINTS and np.nanquantile(drawn, 0.4) - low < CROWDED * (high - low):
+        if not is_map and np.nanquantile(drawn, 0.4) - low < CROWDED * (high - low):
             if low > 0 and high > 50 * low:  # as doses are
                 grid, span = np.geomspace(low, high, size), base.padded(np.log10([low, high]), 0.03)
                 ticks = {"type": "log", "range": span, "dtick": 1, "tickformat": ",~g"}

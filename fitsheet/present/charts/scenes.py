@@ -23,12 +23,12 @@ from fitsheet.present.charts.base import (
     literal,
 )
 from fitsheet.present.charts.class_maps import borders, leads, shading
-from fitsheet.present.charts.grids import MAP_POINTS, jitter, make_axis
+from fitsheet.present.charts.grids import jitter, make_axis
 from fitsheet.present.sentences.answers import model_name
 from fitsheet.words import named, percent, quoted
 from mlcore.types import Floats, Ints
 
-CURVE_POINTS = 160
+CURVE_POINTS, MAP_POINTS = 160, 44
 CLASS_SYMBOLS = ("circle", "square", "triangle-up", "triangle-down", "pentagon", "hexagon", "star")
 
 
@@ -51,7 +51,9 @@ class Scene:
             CURVE_POINTS if not self.is_map else MAP_POINTS if len(self.target.classes) < 7 else 24
         )
         self.axes = [
-            make_axis(probe.columns[name], dataset.table.columns[name], name, rows, size)
+            make_axis(
+                probe.columns[name], dataset.table.columns[name], name, rows, size, self.is_map
+            )
             for name in axes
         ]
         self.others = [name for name in probe.columns if name not in axes]

@@ -106,7 +106,7 @@ def advise(dataset: Dataset, read: dict[str, Values] | None = None) -> dict[str,
     late = [name for name in not_known_yet(table, target.name) if advice[name].suggested]
     if 2 * len(late) < len(suggested()):  # otherwise those rows are only unfinished
         for name in late:
-            against(name, "it is blank in the rows to predict", leaks=True)
+            against(name, "the rows to predict have no such value", leaks=True)
     for name, reason in _group_marks(dataset, suggested(), rows):
         against(name, reason, last_resort=name not in numeric())
     rule = None if target.classes else find_rule(numeric(), y)

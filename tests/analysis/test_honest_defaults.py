@@ -231,7 +231,7 @@ def test_a_column_that_stops_where_the_target_does_is_held_back():
     frame.loc[195:, ["y", "fee"]] = np.nan
     analysis = best_fit(frame, "y")
     assert analysis.inputs == ("a", "b", "c", "d")
-    assert "“fee” is not used: it is blank in the rows to predict" in said(analysis)
+    assert "“fee” is not used: the rows to predict have no such value" in said(analysis)
     frame.loc[195:, ["a", "b", "c"]] = np.nan
     assert "fee" in best_fit(frame, "y").inputs
 

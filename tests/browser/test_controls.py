@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
-from visitor import csv
+from visitor import csv, shop
 
 from benchmarks.driver import click, pick, settle, upload
 
@@ -18,6 +18,15 @@ def test_a_closed_menu_does_not_bring_its_old_value_back(visit):
     assert "alpha=3" in page.url
     click(click(page, "Use the automatic step size"), "Coefficients", "tab")
     assert "alpha" not in page.url
+
+
+def test_a_bad_row_number_stays_in_view_beside_its_message(visit):
+    page = upload(visit("", **STILL), "shop.csv", csv(shop()))
+    box = page.get_by_role("combobox", name="Leave out mistyped rows")
+    box.fill("999")
+    box.press("Enter")
+    expect(settle(page).get_by_test_id("stAlertContentError")).to_be_in_viewport()
+    expect(page.get_by_test_id("stMain").locator("[data-tag]")).to_have_text("999")
 
 
 def test_a_closed_menu_that_names_a_removed_input_does_no_harm(visit):

@@ -126,3 +126,10 @@ def test_numbers_read_as_people_write_them():
     assert [percent(v) for v in (0.5, 0.9962, 0.99999, 1)] == ["50%", "99.6%", "over 99.9%", "100%"]
     assert amount(11_169.4, Column("number", currency="$")) == "$11,200"
     assert amount(0.075, Column("number", percent=True)) == "7.5%"
+
+
+@pytest.mark.parametrize(("rows", "said"), [(40, "on just 8 rows it"), (200, "on rows it has")])
+def test_a_score_from_few_rows_says_how_few(rows, said):
+    x = np.linspace(0, 1, rows)
+    frame = pd.DataFrame({"x": x, "y": x + np.random.default_rng(0).normal(0, 0.1, rows)})
+    assert said in best_fit(frame, "y").verdict

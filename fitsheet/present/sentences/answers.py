@@ -10,6 +10,7 @@ from fitsheet.model.model import Model
 from fitsheet.model.outcomes.outcome import Outcome
 from fitsheet.words import count, number, percent, quoted
 
+SLIGHT_TEST = 15  # with fewer held-out rows a score is rough, so their number is said
 LEAST_LIFT = 1.2  # times its share of a class, for the top tenth to be worth a word
 
 
@@ -44,7 +45,11 @@ def plain_error(outcome: Outcome, error: float) -> str:
 
 
 def unseen_text(found: Assessment) -> str:
-    return f"for a new {quoted(found.groups)}" if found.groups else "on rows it has not seen"
+    if found.groups:
+        return f"for a new {quoted(found.groups)}"
+    is_slight = found.source == "held-out" and found.rows < SLIGHT_TEST
+    rows = f"just {count(found.rows, 'row')}" if is_slight else "rows"
+    return f"on {rows} it has not seen"
 
 
 def answer(model: Model, found: Assessment, known: str = "") -> tuple[str, str]:

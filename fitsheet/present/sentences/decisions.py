@@ -34,9 +34,9 @@ def decision_sentences(
     yes = quoted(classes[1])
     recall = percent(found / max(really[1], 1)) + ": recall" * with_terms
     precision = (
-        f"Of {count(found + false_alarms, 'row')} that it calls {yes}, it is right about {found:,} "
-        f"({percent(found / (found + false_alarms))}{': precision' * with_terms}) "
-        f"and raises {count(false_alarms, 'false alarm')}."
+        f"It calls {count(found + false_alarms, 'row')} {yes}: {found:,} rightly "
+        f"({percent(found / (found + false_alarms))}{': precision' * with_terms}), "
+        f"with {count(false_alarms, 'false alarm')}."
         if found + false_alarms
         else f"It calls no row {yes}. Lower the threshold to find some."
     )

@@ -27,6 +27,8 @@ class View {
     this.latest = figure;
     const shown = JSON.parse(figure);
     await plotly(paths, shown.charts.some((chart) => chart.layout.scene));
+    // What lies below the window waits a moment, so that what is in view is painted first.
+    if (this.row.getBoundingClientRect().top > innerHeight) await new Promise((go) => setTimeout(go, 100));
     if (this.closed || this.latest !== figure) return;
     const look = [figure, height, getComputedStyle(this.row).color].join();
     if (look === this.look && run === this.run) return;

@@ -21,6 +21,12 @@ _SCRIPTS = {
     name: "".join(Path(__file__).with_name(f"{part}.js").read_text("utf-8") for part in parts)
     for name, parts in {"tab": ("plotly", "tab"), "keeper": ("keeper",)}.items()
 }
+# Streamlit fetches these parts of itself on first use, which would hold up the first table.
+_AFTER_AN_UPLOAD = [
+    f"static/js/{path.name}"
+    for name in ("axios", "Multiselect", "DataFrame")
+    for path in Path(st.__file__).parent.glob(f"static/static/js/{name}.*.js")
+]
 GONE = "This page showed someone's own table, which is kept only in the tab that opened it."
 
 
@@ -37,7 +43,8 @@ class Kept(BaseModel):
 
 def keep() -> None:
     with st.container(key="keeper"):
-        _mount("tab", plotly_addresses(), "back")
+        soon = _AFTER_AN_UPLOAD if session().is_newcomer else []
+        _mount("tab", {"plotly": plotly_addresses(), "soon": soon}, "back")
         _exchange()
 
 

@@ -32,7 +32,8 @@ function watch() {
 
 export default function ({ data, parentElement, setTriggerValue }) {
   if (!window.fitsheetRerun) watch();
-  plotly(data); // now, while the visitor chooses a file or the server works out the first chart
+  // Now, while the visitor chooses a file or the server works out the first chart.
+  plotly(data.plotly).then(() => data.soon.forEach((path) => import(onThisHost(path)).catch(() => {})));
   window.fitsheetRerun = setTriggerValue;
   parentElement.innerHTML = "<span data-drawn></span>";
 }

@@ -58,21 +58,18 @@ def _mistyped(run: Scored) -> list[Note]:
         if len(found := wild_values(values.array[used]))
     }
     if not wild and not target.classes:  # a wild input would show as a wild miss too
-        rows, m = dataset.used, len(dataset.train)
+        rows, m = used, len(dataset.train)
         truth = run.model.outcome.to_scale(dataset.y[rows])
         misses = truth - np.append(run.train_scores, run.holdout_scores)
-        found = wild_values(misses)
-        # A flexible curve can miss an ordinary held-out row wildly, so that must also be an extreme.
-        extreme = (truth[found] < truth[:m].min()) | (truth[found] > truth[:m].max())
-        real = np.abs(misses[found]) > 1e-6 * truth[:m].std()
+        if len(found := wild_values(misses)):
+            # A flexible curve can miss an ordinary held-out row wildly, so that must be an extreme.
+            extreme = (truth[found] < truth[:m].min()) | (truth[found] > truth[:m].max())
+            real = np.abs(misses[found]) > 1e-6 * truth[:m].std()
+            found = found[real & ((found < m) | extreme)]
         # Several slips drag the fit and so hide one another, but not among the values themselves.
-        wild[target.name] = rows[
-            np.union1d(found[real & ((found < m) | extreme)], wild_values(truth))
-        ]
-        if not len(wild[target.name]):
-            wild[target.name] = np.union1d(
-                rows[_outweighing(dataset.y[rows])], _deciding_score(run)
-            )
+        slips = {*rows[found], *rows[wild_values(truth)]}
+        slips = slips or {*rows[_outweighing(dataset.y[rows])], *_deciding_score(run)}
+        wild[target.name] = np.fromiter(slips, np.intp)
     return [
         Note(
             f"{quoted(name)} in {dataset.row_numbers(rows)} is far out of line with all the other "

@@ -85,7 +85,7 @@ def descend(
         theta = rng.normal(size=theta.shape) * max(math.sqrt(2 * objective.cost(theta)), 1e-9)
 
     def updates(theta: Floats) -> Iterator[tuple[float, Floats, Floats]]:
-        scores = objective.X @ theta
+        scores = objective.scores(theta)
         yield 0, theta, scores
         for epoch in range(epochs):
             if whole:
@@ -100,10 +100,10 @@ def descend(
                     rates = np.minimum(rates * (1 - done / epochs) ** 2, most)
                 for batch, rate in enumerate(rates.tolist()):
                     if batch and batch % UPDATES_BETWEEN_STEPS == 0:
-                        yield float(done[batch]), theta, objective.X @ theta
+                        yield float(done[batch]), theta, objective.scores(theta)
                     rows = order[batch * size : (batch + 1) * size]
                     theta = theta - rate * objective.batch_gradient(theta, rows)
-            scores = objective.X @ theta
+            scores = objective.scores(theta)
             yield epoch + 1, theta, scores
 
     # A perfect fit has a lowest cost of 0, so gaps are also allowed a sliver of the cost of

@@ -50,15 +50,16 @@ def sigmoid(scores: Floats) -> Floats:
 
 
 def softmax(scores: Floats) -> Floats:
-    shares: Floats = np.exp(_below_highest(scores))
-    shares /= shares.sum(axis=1, keepdims=True)
+    shares = _below_highest(scores)
+    np.exp(shares, out=shares)
+    shares *= 1 / shares.sum(axis=1, keepdims=True)
     return shares
 
 
 def _below_highest(scores: Floats) -> Floats:
     """Scores that e^z cannot overflow on. Sums over a few classes run 10× faster class by class."""
-    shifted = np.array(scores, dtype=float, order="F")
-    shifted -= shifted.max(axis=1, keepdims=True)
+    by_class = np.asfortranarray(scores, dtype=float)
+    shifted: Floats = by_class - by_class.max(axis=1, keepdims=True)
     return shifted
 
 
@@ -76,7 +77,8 @@ def _log_loss(scores: Floats, y: Targets) -> Floats:
 
 def _softmax_loss(scores: Floats, y: Targets) -> Floats:
     shifted = _below_highest(scores)
-    loss: Floats = np.log(np.exp(shifted).sum(axis=1)) - shifted[np.arange(len(y)), y]
+    own = shifted[np.arange(len(y)), y]
+    loss: Floats = np.log(np.exp(shifted, out=shifted).sum(axis=1)) - own
     return loss
 
 

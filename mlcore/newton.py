@@ -68,7 +68,7 @@ def _minimise(
     that pays. The more weights there are, the dearer it is and the slower that pace may be.
     """
     unpenalised, pace = not objective.penalised, 1.2 + 150 / theta.size
-    scores, due, hessians, flat_steps = objective.X @ theta, np.inf, 0, 0
+    scores, due, hessians, flat_steps = objective.scores(theta), np.inf, 0, 0
     gradient, cost = objective.gradient(theta, scores).ravel(), None
     while hessians < MOST_HESSIANS:
         fresh = inverse is None or not 0 < gradient @ inverse @ gradient < due
@@ -78,7 +78,7 @@ def _minimise(
             except np.linalg.LinAlgError:  # chances have rounded to 0 or 1, so nothing bends
                 return theta, None, "separated" if unpenalised else "unfinished"
         step = (inverse @ gradient).reshape(theta.shape)
-        gain, shift = float(gradient @ step.ravel()), objective.X @ step
+        gain, shift = float(gradient @ step.ravel()), objective.scores(step)
         reach = max(shift.max(), -shift.min())
         if reach > 0.5:  # nearer than this, the cost is as good as a parabola and a full step safe
             start = cost or objective.loss(scores) + objective.penalty(theta)
@@ -135,7 +135,7 @@ def _curvature(objective: Objective, scores: Floats) -> Floats:
 
 
 def _root(objective: Objective, theta: Floats) -> Floats | None:
-    curvature = _curvature(objective, objective.X @ theta) * objective.m
+    curvature = _curvature(objective, objective.scores(theta)) * objective.m
     try:
         return np.linalg.inv(np.linalg.cholesky(curvature, upper=True))
     except np.linalg.LinAlgError:  # flat to within rounding: the weights have no finite spread

@@ -33,6 +33,10 @@ class Objective:
     def zeros(self) -> Floats:
         return np.zeros((self.X.shape[1], self.family.outputs))
 
+    def scores(self, theta: Floats) -> Floats:
+        """X @ theta, laid out class by class, which is how softmax runs through it."""
+        return (theta.T @ self.X.T).T if theta.shape[1] > 1 else self.X @ theta
+
     def loss(self, scores: Floats) -> float:
         return float(self.family.loss(scores, self.y).sum()) / self.m
 
@@ -40,7 +44,7 @@ class Objective:
         return float(np.vdot(self.penalties * theta, theta)) / 2 if self.penalised else 0.0
 
     def cost(self, theta: Floats) -> float:
-        return self.loss(self.X @ theta) + self.penalty(theta)
+        return self.loss(self.scores(theta)) + self.penalty(theta)
 
     def guessing_cost(self) -> float:
         """With no weights: for squared error, what the average leaves; for classes, even odds."""

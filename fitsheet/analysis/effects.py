@@ -24,6 +24,7 @@ from fitsheet.model.telling_changes import telling_effect
 from fitsheet.model.what_if import Probe
 from fitsheet.model.worth import Effect, Worth
 from fitsheet.present.sentences.effects import Matter, along_text, change_text, could_be_luck
+from fitsheet.progress import Progress, no_progress
 from fitsheet.words import quoted
 
 if TYPE_CHECKING:
@@ -52,11 +53,12 @@ class Effects:
             self._found[item] = telling_effect(self.worth, item)
         return self._found[item]
 
-    def leading(self, most: int) -> list[Matter]:
+    def leading(self, most: int, progress: Progress = no_progress) -> list[Matter]:
         """All of them where there are few. Of many, those that matter, or else surely differ."""
-        ranked = [
-            Matter(g, lost, self.of(g[0])) for g, lost in list(self.groups.items())[: 2 * most]
-        ]
+        ranked: list[Matter] = []
+        for group, lost in list(self.groups.items())[: 2 * most]:
+            progress(len(ranked) / (2 * most))
+            ranked.append(Matter(group, lost, self.of(group[0])))
         if len(ranked) <= most:
             return ranked
         shown = [

@@ -46,7 +46,10 @@ def exact(analysis: Analysis, degree: int, lam: float) -> Run:
 
 @remembered(2)
 def first_penalty(analysis: Analysis, degree: int) -> float:
-    return starting_points.first_penalty(exact(analysis, degree, 0))
+    with analysis.working("Fitting") as progress:
+        plain = exact(analysis, degree, 0)
+        progress(0)
+        return starting_points.first_penalty(plain, progress)
 
 
 @remembered(2)

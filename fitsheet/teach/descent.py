@@ -31,7 +31,7 @@ class Recording:
         self.settings = spec.solver or Descent()
         self.outcome, self.design, self.exact = fit.outcome, fit.design, fit.solution
         objective = fit.objective
-        self.exact_loss = objective.loss(objective.X @ self.exact.theta)
+        self.exact_loss = objective.loss(objective.scores(self.exact.theta))
         self.lowest = objective.cost(self.exact.theta)
         self.costs: list[tuple[float, float, float]] = []  # epoch, training, held out
         self.kept: list[tuple[int, Step]] = []  # with each one's position in `costs`
@@ -92,4 +92,4 @@ def _holdout_objective(dataset: Dataset, fit: Fit) -> Objective | None:
 def _with_holdout(steps: Iterator[Step], held: Objective | None) -> Iterator[tuple[Step, float]]:
     # A generator, so that the rows are let go as soon as the last step is taken.
     for step in steps:
-        yield step, held.loss(held.X @ step.theta) if held else math.nan
+        yield step, held.loss(held.scores(step.theta)) if held else math.nan

@@ -8,6 +8,7 @@ from fitsheet.data.values import Numbers
 from fitsheet.errors import UserError
 from fitsheet.model.fit import lay_out
 from fitsheet.model.size import limit_passed
+from fitsheet.progress import Progress, no_progress
 from fitsheet.teach.comparing import compare_on
 from fitsheet.teach.training import Run
 
@@ -28,7 +29,7 @@ def highest_degree(dataset: Dataset, spec: Spec, most: int) -> int:
     return max(len(set(allowed)), 1)
 
 
-def first_penalty(run: Run) -> float:
+def first_penalty(run: Run, progress: Progress = no_progress) -> float:
     """A cross-validated λ where the plain fit separates, is redundant or is short of rows."""
     dataset, spec = run.dataset, run.spec
     unsound = run.status != "converged" or run.redundant.any()
@@ -37,6 +38,7 @@ def first_penalty(run: Run) -> float:
     if not unsound and (terms <= 2 or terms * ROWS_PER_TERM <= scarce):
         return 0.0
     try:
-        return compare_on(dataset, replace(spec, solver=None), [spec.degree]).best.lam
+        exact = replace(spec, solver=None)
+        return compare_on(dataset, exact, [spec.degree], progress=progress).best.lam
     except UserError:  # too few rows to cross-validate
         return 1.0 if unsound else 0.0

@@ -16,7 +16,7 @@ from fitsheet.model.worth import Worth
 from fitsheet.present.charts.worth import worth_chart
 from fitsheet.present.matters import matters_key, matters_table
 from fitsheet.present.sentences import effects as words
-from fitsheet.ui import controls, text
+from fitsheet.ui import controls, guard, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.session import session
 
@@ -24,7 +24,9 @@ MOST_ROWS = 7
 
 
 def table(found: Effects) -> None:
-    st.html(matters_table(found.worth, found.leading(MOST_ROWS)))
+    with guard.working("Finding what matters") as progress:
+        leading = found.leading(MOST_ROWS, progress)
+    st.html(matters_table(found.worth, leading))
 
 
 def what_matters(analysis: Analysis, run: Scored) -> None:

@@ -1,17 +1,24 @@
+import io
 import subprocess
 import sys
+import threading
 
 import pytest
 from sheet_writing import cells, ods, xlsx, zipped
 
 from fitsheet.errors import UserError
 from fitsheet.tables import read_table
+from fitsheet.tables.cells import LONG_COLUMN
+from fitsheet.tables.columns import raw_column
 from fitsheet.tables.sources import workbook
 
 # A host of 1 GB: past that, an allocation fails and the process dies without its last word.
 UNDER_A_CAP = """
 import pathlib, resource, sys
 from fitsheet.errors import UserError
+import threading
+from fitsheet.tables import cells
+from fitsheet.tables.columns import raw_column
 from fitsheet.tables import read_table
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
@@ -72,3 +79,16 @@ def test_a_child_that_does_not_cap_itself_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(workbook.sheet_process, "__file__", str(script))
     workbook._run(subprocess.DEVNULL, subprocess.DEVNULL, memory=50 * 2**20, seconds=30)
     assert not survived.exists()
+
+
+def test_long_columns_are_examined_side_by_side(monkeypatch):
+    both, plain_numbers = threading.Barrier(2, timeout=10), raw_column.plain_numbers
+
+    def together(column):
+        both.wait()
+        return plain_numbers(column)
+
+    monkeypatch.setattr(raw_column, "plain_numbers", together)
+    monkeypatch.setattr("pyarrow.cpu_count", lambda: 2)
+    rows = "".join(f"{at}.5,{at % 7}\n" for at in range(LONG_COLUMN))
+    assert len(read_table(io.BytesIO(f"a,b\n{rows}".encode())).frame) == LONG_COLUMN

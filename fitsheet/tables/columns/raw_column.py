@@ -1,7 +1,8 @@
 """A column before it has a kind, and what one cell is on its own."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,18 @@ from fitsheet.words import named, quoted
 from mlcore.types import Floats
 
 KIND_WORDS = {"number": "Numbers", "category": "Labels", "date": "Dates", "ticks": "Ticked options"}
+View = TypeVar("View")
+
+
+@dataclass(frozen=True)
+class _Kept(Generic[View]):
+    """As cached_property, whose lock in Python 3.11 would let only one column work at a time."""
+
+    work: Callable[["RawColumn"], View]
+
+    def __get__(self, column: "RawColumn", _: type) -> View:
+        view = vars(column)[self.work.__name__] = self.work(column)
+        return view
 
 
 @dataclass(eq=False)
@@ -32,27 +45,27 @@ class RawColumn:
     packed_digits: int = 0  # of dates such as 030421, whose order is not known from their shape
     notes: list[Note] = field(default_factory=list)
 
-    @cached_property
+    @_Kept
     def plain(self) -> tuple[Floats, DecimalMark | None] | None:
         return plain_numbers(self.cells)
 
-    @cached_property
+    @_Kept
     def numerals(self) -> Numerals:
         return Numerals(self.cells)
 
-    @cached_property
+    @_Kept
     def dates(self) -> Dates:
         return Dates(self.cells, self.packed_digits)
 
-    @cached_property
+    @_Kept
     def labels(self) -> LabelTexts:
         return LabelTexts(self.cells)
 
-    @cached_property
+    @_Kept
     def sampled(self) -> Cells:
         return self.cells.sample()
 
-    @cached_property
+    @_Kept
     def sample(self) -> list[str]:
         return list(self.sampled.written().to_pylist())
 

@@ -16,9 +16,6 @@ from fitsheet.tables.sources import workbook
 UNDER_A_CAP = """
 import pathlib, resource, sys
 from fitsheet.errors import UserError
-import threading
-from fitsheet.tables import cells
-from fitsheet.tables.columns import raw_column
 from fitsheet.tables import read_table
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):

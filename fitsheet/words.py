@@ -80,3 +80,12 @@ def listed(items: Iterable[object], most: int = 5) -> str:
 
 def named(names: Iterable[object], most: int = 5) -> str:
     return listed(map(quoted, names), most)
+
+
+def rows_listed(labels: Iterable[object], total: int, most: int = 5) -> str:
+    return f"{'row' if total == 1 else 'rows'} {listed(labels, most)}"
+
+
+def spaced(name: str) -> str:
+    """In lower case, with a space where a capital began a word: "unitPrice" is "unit price"."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()

@@ -24,7 +24,7 @@ from fitsheet.data.values import Labels, Values, require_usable_size
 from fitsheet.errors import UserError
 from fitsheet.notes import Note
 from fitsheet.tables import Table
-from fitsheet.words import count, listed, number, quoted
+from fitsheet.words import count, listed, number, quoted, rows_listed
 from mlcore import splits
 from mlcore.types import Floats, Ints, Mask, Targets
 
@@ -51,7 +51,7 @@ class Dataset:
     def row_numbers(self, rows: Ints | Mask) -> str:
         found = self.table.frame.index[rows]
         shown = [*found[:5], *[""] * max(len(found) - 5, 0)]
-        return f"{'row' if len(found) == 1 else 'rows'} {listed(shown)}"
+        return rows_listed(shown, len(found))
 
     @property
     def used(self) -> Ints:

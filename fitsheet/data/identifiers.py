@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.tables import Column, Table
+from fitsheet.words import spaced
 from mlcore.types import Floats
 
 PERIODS = {"year", "yr", "quarter", "month", "week", "wk", "day", "period"}
@@ -27,7 +28,7 @@ _TAGGED_SUBJECTS = _SUBJECTS | {"account", "household", "family", "staff", "cust
 def name_words(name: str) -> list[str]:
     """In lower case, split at capitals too, and without a unit in brackets."""
     bare = re.sub(r"\([^()]*\)\s*$", "", name[:300]) or name[:300]
-    return re.findall(r"[^\W\d_]+|\d+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
+    return re.findall(r"[^\W\d_]+|\d+|#", spaced(bare))
 
 
 def is_id_name(name: str) -> bool:

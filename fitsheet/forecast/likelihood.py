@@ -11,6 +11,7 @@ from fitsheet.data.values import LARGEST_NUMBER
 from fitsheet.forecast.calendar import Calendar
 from fitsheet.forecast.columns import drifting, seen_cycles
 from fitsheet.tables import Moments, Table
+from fitsheet.words import spaced
 from mlcore.types import Floats, Ints
 
 SAMPLE_ROWS = 5_000
@@ -41,7 +42,7 @@ _ON_A_RECEIPT = _words(
 
 
 def _says(name: str, words: re.Pattern[str]) -> bool:
-    return bool(words.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    return bool(words.search(spaced(name)))
 
 
 def is_measure(table: Table, target: str) -> bool:

@@ -12,7 +12,7 @@ from fitsheet.limits import limits
 from fitsheet.notes import Note
 from fitsheet.tables.cells import Cells
 from fitsheet.tables.table import Reading
-from fitsheet.words import listed
+from fitsheet.words import rows_listed
 from mlcore.types import Ints
 
 EXCEL_COLUMNS = 16_384
@@ -84,4 +84,4 @@ def rows_named(positions: Ints | list[int]) -> str:
     texts = [f"{first}" if first == last else f"{first}–{last}" for first, last in spans]
     if more := int((numbers > spans[-1][1]).sum()):
         texts.append(f"{more:,} more")
-    return f"{'row' if len(numbers) == 1 else 'rows'} {listed(texts, most=9)}"
+    return rows_listed(texts, len(numbers), most=9)

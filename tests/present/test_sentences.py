@@ -10,7 +10,6 @@ from fitsheet import Derived, Descent, Spec, best_fit, train
 from fitsheet.advise.defaults import first_split
 from fitsheet.advise.targets import first_target
 from fitsheet.analysis import flexibility
-from fitsheet.analysis.recommendation import recommendation
 from fitsheet.data.amounts import amount
 from fitsheet.evaluate.assessment import assess
 from fitsheet.present.sentences.equations import equation_lines
@@ -60,17 +59,18 @@ def test_the_printed_equation_reproduces_the_curve(settings):
 def finding(x, y):
     analysis = best_fit(pd.DataFrame({"x": x, "y": y}), "y")
     panels = [flexibility.panel(analysis, each) for each in flexibility.first_settings(analysis)]
-    return recommendation(analysis).verdict.finding, panels
+    return analysis.verdict, panels
 
 
 def test_verdicts_and_labels_follow_the_evidence():
     rng = np.random.default_rng(1)
     x, noise = rng.uniform(-1, 1, 45), rng.normal(0, 0.15, 45)
     found, panels = finding(x, 2 * x**2 + noise)
-    assert (found, panels[0].label, panels[1].label) == ("curved", "Too simple", "About right")
-    assert finding(x, 2 * x + noise)[0] == "straight"
-    assert finding(x, noise)[0] == "no better than guessing"
-    assert finding(x[:4], x[:4] + noise[:4])[0] == "too few rows to tell"
+    assert found.startswith("A quadratic curve")
+    assert (panels[0].label, panels[1].label) == ("Too simple", "About right")
+    assert finding(x, 2 * x + noise)[0].startswith("A straight line")
+    assert "no better than guessing" in finding(x, noise)[0]
+    assert "too few rows to tell" in finding(x[:4], x[:4] + noise[:4])[0]
 
 
 @pytest.mark.parametrize("seed", range(12))

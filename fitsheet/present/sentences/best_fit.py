@@ -41,14 +41,12 @@ def verdict(
                 few = f"{len(np.unique(dataset.groups[dataset.train]))} of them to learn from"
                 more = "of them"
             return Verdict(
-                "too few rows to tell",
                 f"There are too few rows to tell how well {name} can be predicted{new}.",
                 f"{known} With {few}, a better score than guessing's could be luck. "
                 f"Add more {more}.".lstrip(),
             )
         these = f"{capital(a_shape(shape))} predicts" if insisted else "These inputs predict"
         return Verdict(
-            "no better than guessing",
             f"{these} {name} no better than guessing{new}.",
             f"{known} " * bool(known)
             + f"On rows it has not seen, it does not reliably beat {outcome.guess_name}. "
@@ -66,7 +64,7 @@ def verdict(
         )
     if found.errors[1] >= found.errors[2]:
         detail += " It did beat guessing in tests among the training rows, so treat it with care."
-    return Verdict("straight" if shape == "straight" else "curved", headline, detail)
+    return Verdict(headline, detail)
 
 
 def for_known_groups(run: BestRun, found: Assessment, error: float) -> str:
@@ -86,7 +84,6 @@ def rule_verdict(run: BestRun, found: Assessment, rule: Rule) -> Verdict:
             f" Use it as it stands: the best fit {run.model.outcome.achievement(found.unseen)}."
         )
     return Verdict(
-        "curved" if rule.multiplies else "straight",
         f"There is an exact rule: {rule.text(name)}.",
         detail,
     )

@@ -1,7 +1,6 @@
 """Too simple, about right or too flexible: what the evidence supports, and no more."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -17,14 +16,9 @@ NOTICEABLE = 1.05  # errors within this ratio read as alike
 PROMISING = 0.85  # of the loss of guessing: below it, an unsure model may yet prove useful
 BETTER_HERE = "Better on these rows"
 
-Finding = Literal[
-    "curved", "straight", "no real difference", "no better than guessing", "too few rows to tell"
-]
-
 
 @dataclass(frozen=True)
 class Verdict:
-    finding: Finding
     headline: str
     detail: str
 

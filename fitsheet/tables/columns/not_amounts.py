@@ -8,6 +8,7 @@ from fitsheet.tables.columns.dates import Dates, Moments, from_digits, from_numb
 from fitsheet.tables.columns.raw_column import RawColumn
 from fitsheet.tables.columns.spellings import BLANK_LABELS
 from fitsheet.tables.table import ReadAs
+from fitsheet.words import spaced
 from mlcore.types import Floats
 
 DATE_NAME = re.compile(
@@ -25,7 +26,7 @@ CODE_NAME = re.compile(r"\b(code|zip|zipcode|postcode|postal|plz|fips)\b")
 
 
 def _words(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().strip()
+    return re.sub(r"[\W_]+", " ", spaced(name)).strip()
 
 
 def _is_dated(words: str) -> bool:

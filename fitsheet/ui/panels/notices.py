@@ -11,7 +11,7 @@ from fitsheet.teach.starting_points import first_penalty
 from fitsheet.teach.training import Run
 from fitsheet.ui import controls, text
 from fitsheet.ui.session import session
-from fitsheet.words import count, listed
+from fitsheet.words import count, rows_listed
 
 KEEPING: dict[str | None, str] = {
     "leave out columns": "Yes, I will",
@@ -83,5 +83,5 @@ def _remedy(analysis: Analysis, note: Note, key: str) -> None:
         label = f"Put {'it' if len(note.rows) == 1 else 'them'} back"
         controls.choice_button(label, key, **{f"drop_{note.kind}": False})
     elif rows := note.rows:
-        label = f"Leave out {'row' if len(rows) == 1 else 'rows'} {listed(rows)}"
+        label = f"Leave out {rows_listed(rows, len(rows))}"
         controls.choice_button(label, key, leave_out=(*analysis.plan.leave_out, *rows))

@@ -90,7 +90,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=1, help="of 60 tables for each truth")
     parser.add_argument("--noise-trials", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=7)
+    parser.add_argument("--seed", type=int, default=31)
     options = parser.parse_args()
     threadpool_limits(1)  # the matrices are tiny
 

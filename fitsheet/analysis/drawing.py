@@ -1,11 +1,17 @@
 """Which columns a fit is drawn along, and the points that it is drawn over."""
 
-from fitsheet.analysis.analysis import Analysis
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from fitsheet.analysis.memory import remembered
 from fitsheet.data.dataset import Dataset
 from fitsheet.model.what_if import Probe
 from fitsheet.present.charts.axes import drawable_columns, drawn_axes
 from fitsheet.present.charts.scenes import Scene
+
+if TYPE_CHECKING:
+    from fitsheet.analysis.analysis import Analysis
 
 # `dataset` is that of the fit to be drawn: a model in use may have inputs of its own.
 

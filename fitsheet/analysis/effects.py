@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fitsheet.advise.best_run import BestRun
+from fitsheet.analysis.drawing import probe
 from fitsheet.analysis.in_use import in_use
 from fitsheet.analysis.memory import remembered
 from fitsheet.analysis.recommendation import on_every_row
@@ -21,7 +22,6 @@ from fitsheet.evaluate.importance import accuracy_lost
 from fitsheet.model.model import Model
 from fitsheet.model.moves import Moves
 from fitsheet.model.telling_changes import telling_effect
-from fitsheet.model.what_if import Probe
 from fitsheet.model.worth import Effect, Worth
 from fitsheet.present.sentences.effects import Matter, along_text, change_text, could_be_luck
 from fitsheet.progress import Progress, no_progress
@@ -99,7 +99,7 @@ class Effects:
 
 @remembered()
 def _moves(analysis: Analysis, dataset: Dataset) -> Moves:
-    return Moves(Probe(dataset))
+    return Moves(probe(analysis, dataset))
 
 
 @remembered(3)

@@ -73,9 +73,6 @@ class Category:
         A value with no level of its own joins the pooled level or, where there is none, takes
         the slot past the last level, which stands for the training rows' mix of levels.
         """
-        if values.names == self.levels and BLANK not in self.levels and OTHER not in self.levels:
-            every = np.arange(len(self.levels) + 1)
-            return every, every < len(self.levels)
         exact = {level: slot for slot, level in enumerate(self.levels)}
         found = [exact.get(name, -1) for name in (*values.names, BLANK)]
         if -1 in found[:-1]:

@@ -53,7 +53,7 @@ def _accuracy(analysis: Analysis) -> None:
 
 def _what_matters(analysis: Analysis) -> None:
     found = effects_in_use(analysis)
-    matters.table(found)
+    matters.table(analysis, found)
     if not analysis.beats_guessing:
         if not all(could_be_luck(matter.effect) for matter in found.leading(matters.MOST_ROWS)):
             text.note("An effect can be real on average, and yet too weak to predict one row from.")

@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 import streamlit as st
 
-from fitsheet.analysis import Analysis
+from fitsheet.analysis import Analysis, remembered
 from fitsheet.analysis.effects import Effects, effects
 from fitsheet.data.values import Labels, places
 from fitsheet.evaluate.assessment import Scored
@@ -16,24 +16,28 @@ from fitsheet.model.worth import Worth
 from fitsheet.present.charts.worth import worth_chart
 from fitsheet.present.matters import matters_key, matters_table
 from fitsheet.present.sentences import effects as words
-from fitsheet.ui import controls, guard, text
+from fitsheet.ui import controls, text
 from fitsheet.ui.chart import charts
 from fitsheet.ui.session import session
 
 MOST_ROWS = 7
 
 
-def table(found: Effects) -> None:
-    with guard.working("Finding what matters") as progress:
-        leading = found.leading(MOST_ROWS, progress)
-    st.html(matters_table(found.worth, leading))
+@remembered()
+def _table_html(analysis: Analysis, found: Effects) -> str:
+    with analysis.working("Finding what matters") as progress:
+        return matters_table(found.worth, found.leading(MOST_ROWS, progress))
+
+
+def table(analysis: Analysis, found: Effects) -> None:
+    st.html(_table_html(analysis, found))
 
 
 def what_matters(analysis: Analysis, run: Scored) -> None:
     """A teaching page's tab, on the very fit that the page shows."""
     found = effects(analysis, run, run.model)
     if len(found.inputs) > 1:
-        table(found)
+        table(analysis, found)
     what_is_it_worth(analysis, found)
 
 

@@ -25,7 +25,7 @@ BLANK_RULES = {
     "drop": "Leave those rows out",
     "fill": "Estimate from the other inputs",
 }
-MOST_CHIPS = 8
+MOST_CHIPS = 4  # more may scroll out of sight, so they are counted
 
 
 def sidebar(analysis: Analysis) -> None:
